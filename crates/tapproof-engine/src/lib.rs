@@ -1,0 +1,1 @@
+//! Runs suites: builds, launches, cases, budgets and targets.

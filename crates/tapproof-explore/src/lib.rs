@@ -1,0 +1,1 @@
+//! Explores an app, scores its readiness and drafts cases.

@@ -1,0 +1,1 @@
+//! The App Map: screen identity, its file, updates and differences.

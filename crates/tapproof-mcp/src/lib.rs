@@ -1,0 +1,1 @@
+//! Serves tapproof over the Model Context Protocol.

@@ -1,0 +1,1 @@
+//! Talks to language models: hosted, local, or behind a command.

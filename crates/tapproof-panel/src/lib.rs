@@ -1,0 +1,1 @@
+//! The live panel: its page and its server.

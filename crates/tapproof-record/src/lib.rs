@@ -1,0 +1,1 @@
+//! What a run records: execution records, verdicts and the stored report.

@@ -1,0 +1,1 @@
+//! Writes a run as Markdown, HTML, JSON and JUnit.

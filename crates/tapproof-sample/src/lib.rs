@@ -1,0 +1,1 @@
+//! A simulated phone with one sample app and planted bugs.

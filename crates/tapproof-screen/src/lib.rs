@@ -1,0 +1,1 @@
+//! The accessibility tree of a screen: roles, selectors, conditions, differences and text.

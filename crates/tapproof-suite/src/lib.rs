@@ -1,0 +1,1 @@
+//! Suite, case and route files, and the plan of a run.

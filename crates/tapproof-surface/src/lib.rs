@@ -1,0 +1,1 @@
+//! The driver interface, and the loop that selects, acts, settles and verifies.

@@ -1,0 +1,1 @@
+//! Support for the tests of tapproof: conformance suite and throwaway homes.

@@ -1,0 +1,1 @@
+//! The driver for mobile web pages in Chromium.

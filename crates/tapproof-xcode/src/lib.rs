@@ -1,0 +1,1 @@
+//! Finds, builds and locates the app of an Xcode scheme.
