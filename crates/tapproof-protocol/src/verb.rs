@@ -1,0 +1,411 @@
+//! Each verb, defined once. Command-line flags, MCP schemas and exact steps all derive from these.
+//! A field's serialized name is its flag's name, which is how a step is printed.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+use serde::{Deserialize, Serialize};
+use tapproof_screen::{Conditions, Point, Selector};
+
+use crate::{Code, Result, target::displayed_as_serialized};
+
+displayed_as_serialized!(Key, Direction);
+
+/// The longest text that `fill`, `type` and `set` take, in bytes.
+const MAX_TEXT: usize = 1 << 20;
+
+/// A verb that sends input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Subcommand)]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    /// Tap an element and report what changed
+    #[command(after_help = "Example: tapproof app tap --label Save --role button --expect-text Saved")]
+    Tap(Tap),
+    /// Replace a field's text and read it back
+    #[command(after_help = "Example: tapproof app fill --label Email ada@example.com")]
+    Fill(Fill),
+    /// Send keys to the focused field, following the focus
+    #[command(after_help = "Example: tapproof app type 123456 --expect-text Welcome")]
+    Type(Type),
+    /// Set a switch, slider, select or date and read it back
+    #[command(after_help = "Example: tapproof app set --label Notifications on")]
+    Set(Set),
+    /// Swipe in the direction that the finger moves
+    #[command(after_help = "Example: tapproof app swipe left --label \"Buy milk\" --expect-text Delete")]
+    Swipe(Swipe),
+    /// Swipe until an element is on screen
+    #[command(after_help = "Example: tapproof app scroll-to --label \"Sign out\"")]
+    ScrollTo(ScrollTo),
+    /// Press a key, such as back or enter
+    #[command(after_help = "Example: tapproof app press enter --expect-text \"1 item left\"")]
+    Press(Press),
+    /// Hide the on-screen keyboard
+    Keyboard { command: KeyboardCommand },
+}
+
+/// A verb that only reads.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Subcommand)]
+#[serde(rename_all = "kebab-case")]
+pub enum Query {
+    /// List the screen's elements, with refs
+    Snapshot {
+        /// Keep every node, not only those that matter
+        #[arg(long)]
+        all: bool,
+    },
+    /// Take a picture of the screen
+    Screenshot {
+        /// The PNG file to write
+        #[arg(long, short, value_name = "FILE")]
+        output: PathBuf,
+        /// Draw the refs on it
+        #[arg(long)]
+        annotate: bool,
+    },
+    /// Wait until all conditions hold on one screen
+    #[command(after_help = "Example: tapproof app wait --not-text Loading --stable 500")]
+    Wait(Wait),
+    /// Wait, and fail if the conditions do not come to hold
+    #[command(after_help = "Example: tapproof app expect --label Email --value ada@example.com")]
+    Expect(Wait),
+    /// Print the app's recent log or console
+    Logs {
+        /// Only what came since this action
+        #[arg(long, value_name = "ACTION_ID")]
+        since: Option<String>,
+    },
+}
+
+/// The element that a verb addresses: by selector, by ref or by coordinates.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct Element {
+    /// A ref from the latest output, such as @e3
+    #[arg(id = "ref", value_name = "REF", allow_negative_numbers = true)]
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub selector: Selector,
+    /// Coordinates, as a last resort
+    #[arg(long, value_name = "X,Y")]
+    pub at: Option<Point>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+#[serde(rename_all = "kebab-case")]
+pub struct Expectation {
+    /// Fail unless the app then shows this text (repeatable)
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub expect_text: Vec<String>,
+    /// Fail if the app then shows this text (repeatable)
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub expect_not_text: Vec<String>,
+    /// Fail if anything changes
+    #[arg(long)]
+    pub expect_no_change: bool,
+    /// How long the expectation may take to hold [default: 5000]
+    #[arg(long, value_name = "MS")]
+    pub timeout: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+#[serde(rename_all = "kebab-case")]
+pub struct Tap {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub element: Element,
+    /// Press and hold
+    #[arg(long, conflicts_with = "double")]
+    pub long: bool,
+    /// Tap twice
+    #[arg(long)]
+    pub double: bool,
+    /// Skip the tap if the element is absent
+    #[arg(long)]
+    pub if_present: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub expectation: Expectation,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+#[serde(rename_all = "kebab-case")]
+pub struct Fill {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub element: Element,
+    /// The new text; an empty one clears the field
+    #[arg(allow_negative_numbers = true)]
+    pub text: Option<String>,
+    /// What a field that formats its input should then hold
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "secret")]
+    pub expect_value: Option<String>,
+    /// In a suite: type the declared secret of this name
+    #[arg(long, value_name = "NAME")]
+    pub secret: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct Type {
+    /// The characters to send
+    #[arg(allow_negative_numbers = true)]
+    pub text: String,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub expectation: Expectation,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct Set {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub element: Element,
+    /// on or off, a number, an option's label, or a date as YYYY-MM-DD
+    #[arg(allow_negative_numbers = true)]
+    pub value: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct Swipe {
+    /// The direction that the finger moves
+    #[arg(required_unless_present = "from", conflicts_with = "from")]
+    pub direction: Option<Direction>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub element: Element,
+    /// Where the finger starts
+    #[arg(long, value_name = "X,Y", requires = "to", conflicts_with_all = ["label", "role", "id", "at"])]
+    pub from: Option<Point>,
+    /// Where the finger ends
+    #[arg(long, value_name = "X,Y", requires = "from")]
+    pub to: Option<Point>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub expectation: Expectation,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct ScrollTo {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub element: Element,
+    /// Swipe only this way [default: up, then down]
+    #[arg(long)]
+    pub direction: Option<Direction>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+pub struct Press {
+    /// The key
+    #[arg(ignore_case = true)]
+    pub key: Key,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub expectation: Expectation,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct Wait {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub conditions: Conditions,
+    /// How long to wait [default: 10000]
+    #[arg(long, value_name = "MS")]
+    pub timeout: Option<u64>,
+    /// Fail when the time runs out
+    #[arg(long)]
+    pub require: bool,
+    /// In a suite: it is enough that a screen since the first step newly showed it
+    #[arg(long)]
+    pub seen: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum KeyboardCommand {
+    Hide,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Key {
+    Back,
+    Home,
+    #[value(alias = "return")]
+    Enter,
+    Tab,
+    #[value(alias = "backspace")]
+    Delete,
+    #[value(alias = "esc")]
+    Escape,
+    Space,
+    Up,
+    Down,
+    Left,
+    Right,
+    PageUp,
+    PageDown,
+    AppSwitch,
+    VolumeUp,
+    VolumeDown,
+}
+
+impl Element {
+    pub fn is_empty(&self) -> bool {
+        self.reference.is_none() && self.selector.is_empty() && self.at.is_none()
+    }
+
+    /// The number in its ref.
+    pub fn ref_number(&self) -> Option<u64> {
+        self.reference.as_deref()?.trim_start_matches('@').strip_prefix('e')?.parse().ok()
+    }
+
+    /// With a selector or coordinates, the first word after the verb is the verb's text and not a ref.
+    fn yield_word(&mut self, text: &mut Option<String>) {
+        if text.is_none() && (!self.selector.is_empty() || self.at.is_some()) {
+            *text = self.reference.take();
+        }
+    }
+
+    fn flaw(&self) -> Option<&'static str> {
+        let ways = [self.reference.is_some(), !self.selector.is_empty(), self.at.is_some()];
+        match ways.into_iter().filter(|&way| way).count() {
+            0 => Some("name the element with --label TEXT, --id ID, a ref such as @e3, or --at X,Y"),
+            2.. => Some("name the element in one way only, and put text that has spaces in quotes"),
+            _ if self.reference.is_some() && self.ref_number().is_none() => {
+                Some("a ref looks like @e3; to address an element by its text, use --label TEXT")
+            }
+            _ if self.selector.is_empty() && self.selector.near.is_some() => {
+                Some("--near needs --label or --role")
+            }
+            _ => None,
+        }
+    }
+}
+
+impl From<Selector> for Element {
+    fn from(selector: Selector) -> Self {
+        Self { selector, ..Self::default() }
+    }
+}
+
+impl Expectation {
+    /// The texts that it asks for, if it asks for any.
+    pub fn conditions(&self) -> Option<Conditions> {
+        Some(Conditions::texts(&self.expect_text, &self.expect_not_text))
+            .filter(|c| *c != Conditions::default())
+    }
+}
+
+impl Action {
+    pub fn element(&self) -> Option<&Element> {
+        match self {
+            Self::Tap(Tap { element, .. })
+            | Self::Fill(Fill { element, .. })
+            | Self::Set(Set { element, .. })
+            | Self::Swipe(Swipe { element, .. })
+            | Self::ScrollTo(ScrollTo { element, .. }) => Some(element).filter(|element| !element.is_empty()),
+            Self::Type(_) | Self::Press(_) | Self::Keyboard { .. } => None,
+        }
+    }
+
+    pub fn element_mut(&mut self) -> Option<&mut Element> {
+        match self {
+            Self::Tap(Tap { element, .. })
+            | Self::Fill(Fill { element, .. })
+            | Self::Set(Set { element, .. })
+            | Self::Swipe(Swipe { element, .. })
+            | Self::ScrollTo(ScrollTo { element, .. }) => Some(element).filter(|element| !element.is_empty()),
+            Self::Type(_) | Self::Press(_) | Self::Keyboard { .. } => None,
+        }
+    }
+
+    pub fn expectation(&self) -> Option<&Expectation> {
+        match self {
+            Self::Tap(Tap { expectation, .. })
+            | Self::Type(Type { expectation, .. })
+            | Self::Swipe(Swipe { expectation, .. })
+            | Self::Press(Press { expectation, .. }) => Some(expectation),
+            _ => None,
+        }
+    }
+
+    /// The same input with nothing expected of it, as a runner may see it.
+    pub fn without_expectations(mut self) -> Self {
+        match &mut self {
+            Self::Tap(Tap { expectation, .. })
+            | Self::Type(Type { expectation, .. })
+            | Self::Swipe(Swipe { expectation, .. })
+            | Self::Press(Press { expectation, .. }) => *expectation = Expectation::default(),
+            Self::Fill(fill) => fill.expect_value = None,
+            _ => {}
+        }
+        self
+    }
+
+    /// Finishes parsing: sorts the bare words into ref and text, and refuses what the flags alone let through.
+    pub fn checked(mut self) -> Result<Self> {
+        match &mut self {
+            Self::Fill(Fill { element, text, .. }) | Self::Set(Set { element, value: text }) => {
+                element.yield_word(text)
+            }
+            _ => {}
+        }
+        let text = match &self {
+            Self::Fill(Fill { text, .. }) | Self::Set(Set { value: text, .. }) => text.as_deref(),
+            Self::Type(keys) => Some(keys.text.as_str()),
+            _ => None,
+        };
+        if text.is_some_and(|text| text.len() > MAX_TEXT) {
+            return Err(Code::TooLarge.error("the text is longer than 1 MiB"));
+        }
+        let element = match &self {
+            Self::Swipe(_) | Self::Type(_) | Self::Press(_) | Self::Keyboard { .. } => {
+                self.element().and_then(Element::flaw)
+            }
+            _ => self.element().unwrap_or(&Element::default()).flaw(),
+        };
+        let own = match &self {
+            Self::Fill(fill) if fill.text.is_some() == fill.secret.is_some() => {
+                Some("give either the text to fill in (\"\" clears the field) or --secret NAME")
+            }
+            Self::Set(Set { value: None, .. }) => Some("give the value to set"),
+            Self::Type(keys) if keys.text.is_empty() => Some("give the text to type"),
+            Self::ScrollTo(scroll) if scroll.element.at.is_some() => {
+                Some("scroll-to needs an element, not --at")
+            }
+            _ => None,
+        };
+        let expectation = self.expectation().and_then(Expectation::conditions).and_then(|c| c.flaw());
+        element.or(own).or(expectation).map_or(Ok(self), |flaw| Err(Code::BadUsage.error(flaw)))
+    }
+}
+
+impl Query {
+    pub fn wait(&self) -> Option<&Wait> {
+        match self {
+            Self::Wait(wait) | Self::Expect(wait) => Some(wait),
+            _ => None,
+        }
+    }
+
+    /// Finishes parsing: refuses conditions that mean nothing or could never fail.
+    pub fn checked(self) -> Result<Self> {
+        let flaw = self.wait().and_then(|wait| {
+            let seen_absent = wait.seen && wait.conditions.is_negative();
+            wait.conditions
+                .flaw()
+                .or(seen_absent.then_some("--seen goes with things that appear, not with absences"))
+        });
+        flaw.map_or(Ok(self), |flaw| Err(Code::BadUsage.error(flaw)))
+    }
+}
