@@ -1,0 +1,103 @@
+//! A model behind a program: the prompt goes to its standard input, and its output is the reply.
+
+use std::path::Path;
+use std::process::Command;
+
+use tapproof_host::process::{self, Ending};
+use tapproof_host::{Cancel, Deadline, os};
+
+use crate::{Answer, ModelError, Prompt, image_extension};
+
+const REPLY_BYTES: usize = 1 << 20;
+
+/// Variables that would tell the program where the cases are.
+const WHEREABOUTS: [&str; 3] = ["PWD", "OLDPWD", "INIT_CWD"];
+
+pub(crate) struct Program {
+    line: String,
+    /// The program and its arguments, unless the line needs a shell.
+    words: Option<Vec<String>>,
+    secrets: Vec<String>,
+}
+
+impl Program {
+    pub(crate) fn new(line: &str, secrets: &[String]) -> Result<Self, ModelError> {
+        let needs_shell = line.contains(['|', '&', ';', '<', '>', '$', '`', '~', '\\', '\n']);
+        let words = shlex::split(line)
+            .filter(|words| !needs_shell && words.first().is_some_and(|program| !program.contains('=')))
+            .map(|words| words.into_iter().map(anchored).collect::<Vec<_>>());
+        if let Some(program) = words.as_ref().map(|words| &words[0])
+            && which::which(program).is_err()
+        {
+            return Err(ModelError::Setup(format!(
+                "cmd: cannot find the program {program:?}; check its path"
+            )));
+        }
+        Ok(Self { line: line.to_owned(), words, secrets: secrets.to_vec() })
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        let program = self.line.split_whitespace().find(|word| !word.contains('=')).unwrap_or_default();
+        program.rsplit(['/', '\\']).next().unwrap_or_default().trim_matches(['"', '\'', ';'])
+    }
+
+    pub(crate) fn ask(
+        &self,
+        prompt: &Prompt,
+        images: &[Vec<u8>],
+        deadline: Deadline,
+        cancel: &Cancel,
+    ) -> Result<Answer, ModelError> {
+        let cannot_run = |error| ModelError::Unavailable(format!("cannot run {}: {error}", self.name()));
+        let folder = tempfile::tempdir().map_err(cannot_run)?;
+        let mut input = vec![format!(
+            "{}\n\nReply with one JSON object that fits this schema, and nothing else:\n{}\n\n---\n\n{}",
+            prompt.system, prompt.schema, prompt.user
+        )];
+        for (number, image) in (1..).zip(images) {
+            let name = format!("screenshot-{number}.{}", image_extension(image));
+            std::fs::write(folder.path().join(&name), image).map_err(cannot_run)?;
+            input.push(format!("Attached image: ./{name}"));
+        }
+        let mut command = self.command();
+        command.current_dir(folder.path());
+        for name in self.secrets.iter().map(String::as_str).chain(WHEREABOUTS) {
+            command.env_remove(name);
+        }
+        let finished =
+            process::run(command, input.join("\n").as_bytes(), deadline, cancel).map_err(cannot_run)?;
+        match finished.ending {
+            Ending::TimedOut => Err(ModelError::Timeout),
+            Ending::Cancelled => Err(ModelError::Interrupted),
+            Ending::Exited(_) if finished.stdout.len() > REPLY_BYTES => Err(ModelError::Truncated),
+            Ending::Exited(status) if status.success() => Ok(finished.stdout_text().into()),
+            Ending::Exited(status) => Err(ModelError::Unavailable(format!(
+                "{} ended with {status}: {} {}",
+                self.name(),
+                finished.stderr_text(),
+                finished.stdout_text()
+            ))),
+        }
+    }
+
+    fn command(&self) -> Command {
+        let Some([program, arguments @ ..]) = self.words.as_deref() else {
+            return os::shell(&self.line);
+        };
+        // On Windows an agent's launcher is often a `.cmd` file, which `Command` does not look for.
+        let mut command = Command::new(which::which(program).unwrap_or_else(|_| program.into()));
+        command.args(arguments);
+        command
+    }
+}
+
+/// The program runs in another folder, so a word that names a file here becomes its full path.
+fn anchored(word: String) -> String {
+    if word.contains(['/', '.'])
+        && Path::new(&word).is_file()
+        && let Ok(path) = std::path::absolute(&word)
+    {
+        return path.to_string_lossy().into_owned();
+    }
+    word
+}
