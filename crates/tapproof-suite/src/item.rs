@@ -1,0 +1,151 @@
+//! One step or expected result: exact, or prose for a model.
+
+use std::path::Path;
+
+use tapproof_protocol::{Query, Step, words};
+
+use crate::markdown;
+use crate::problem::Problem;
+use crate::spelling::fold;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Item {
+    /// As written, with its placeholders and without the backticks of an exact item.
+    pub text: String,
+    pub exact: Option<Step>,
+    /// 0 for an item that no file holds.
+    pub line: usize,
+}
+
+impl Item {
+    pub fn prose(text: impl Into<String>) -> Self {
+        Self { text: text.into(), exact: None, line: 0 }
+    }
+
+    pub fn exact(step: Step) -> Self {
+        Self { text: step.to_string(), exact: Some(step), line: 0 }
+    }
+
+    /// Reads the text of a list item: exact if it is wholly one code span.
+    pub fn from_text(text: &str) -> tapproof_protocol::Result<Self> {
+        Ok(match markdown::code_span(text.trim()) {
+            Some(code) => Self { exact: Some(code.parse()?), text: code, line: 0 },
+            None => Self::prose(text.trim()),
+        })
+    }
+
+    pub(crate) fn parse_exact(code: &str, file: &Path, line: usize) -> Result<Self, Problem> {
+        let problem = |cause: &str, fix: &str| Problem::new(file, line, format!("`{code}`: {cause}"), fix);
+        let step: Step = code.parse().map_err(|error: tapproof_protocol::Error| {
+            let fix = "An item that is one code span is an exact step: see `tapproof app --help`. For prose, remove the backticks.";
+            problem(&error.message, fix)
+        })?;
+        if let Step::Action(action) = &step
+            && action.element().is_some_and(|element| element.ref_number().is_some())
+        {
+            return Err(problem(
+                "a ref holds for one screen of one run",
+                "Address the element by --label or --id.",
+            ));
+        }
+        Ok(Self { text: code.to_owned(), exact: Some(step), line })
+    }
+
+    /// As a file holds it: an exact item in backticks.
+    pub fn written(&self) -> String {
+        match &self.exact {
+            // Printing a step escapes what would end a code span.
+            Some(step) if self.text.contains(['`', '\n']) => format!("`{step}`"),
+            Some(_) => format!("`{}`", self.text),
+            None => self.text.clone(),
+        }
+    }
+
+    /// Whether it is an exact `expect` or `wait`.
+    pub fn is_condition(&self) -> bool {
+        self.exact
+            .as_ref()
+            .is_some_and(|step| matches!(step, Step::Query(query) if Query::wait(query).is_some()))
+    }
+
+    /// Whether it is prose that only asks to build or launch the app, which the launch phase does.
+    pub fn only_launches(&self) -> bool {
+        const VERBS: [&str; 10] =
+            ["build", "install", "launch", "start", "open", "run", "ビルド", "インストール", "起動", "開く"];
+        // Longer words come before those that they start with.
+        const FILLERS: [&str; 29] = [
+            "application",
+            "app",
+            "then",
+            "the",
+            "and",
+            "it",
+            "on",
+            "in",
+            "simulator",
+            "emulator",
+            "device",
+            "ios",
+            "android",
+            "アプリケーション",
+            "アプリ",
+            "シミュレーター",
+            "シミュレータ",
+            "エミュレーター",
+            "エミュレータ",
+            "させる",
+            "します",
+            "して",
+            "する",
+            "し",
+            "を",
+            "で",
+            "と",
+            "に",
+            "上",
+        ];
+        if self.exact.is_some() || self.text.len() > 200 {
+            return false;
+        }
+        let folded = fold(&self.text);
+        let (mut rest, mut verbs) = (folded.as_str(), Vec::new());
+        while !rest.is_empty() {
+            let Some(word) = VERBS.iter().chain(&FILLERS).find(|word| rest.starts_with(**word)) else {
+                return false;
+            };
+            verbs.extend(VERBS.contains(word).then_some(*word));
+            rest = &rest[word.len()..];
+        }
+        // Alone, "Start" or "Open it" speaks of something on the screen.
+        let names_app = folded.contains("app") || folded.contains("アプリ");
+        verbs.iter().any(|verb| names_app || ["launch", "起動"].contains(verb))
+    }
+
+    /// The names of the variables that it uses.
+    pub(crate) fn variables(&self) -> Vec<String> {
+        match &self.exact {
+            _ if !self.text.contains('$') => Vec::new(),
+            Some(step) => step.variables(),
+            None => tapproof_protocol::placeholders(&self.text).map(str::to_owned).collect(),
+        }
+    }
+}
+
+/// Whether code reads as a step: it parses, or it is a verb with flags that went wrong.
+pub(crate) fn is_command(code: &str) -> bool {
+    let mut words = code.split_whitespace();
+    let has_verb = words.next().is_some_and(is_verb);
+    has_verb && (words.any(|word| word.starts_with("--")) || code.parse::<Step>().is_ok())
+}
+
+/// Like [`is_command`], for text with no backticks: there `type something` is prose.
+pub(crate) fn is_bare_command(text: &str) -> bool {
+    is_command(text) && (!text.starts_with("type ") || text.contains(['"', '$']) || text.contains(" --"))
+}
+
+fn is_verb(word: &str) -> bool {
+    static VERBS: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
+        words::grammar::<Step>().get_subcommands().map(|verb| verb.get_name().to_owned()).collect()
+    });
+    word == "tapproof" || VERBS.iter().any(|verb| verb == word)
+}
