@@ -1,0 +1,3 @@
+//! The sample phone through its public face.
+
+mod phone;
