@@ -67,7 +67,8 @@ pub(crate) fn pieces(body: &str, is_title: fn(&str) -> bool, faults: &mut Faults
     let mut emit = |kind: Kind, range: Range<usize>| {
         let raw = body.get(range.clone()).unwrap_or_default();
         let text = raw.lines().map(str::trim).collect::<Vec<_>>().join("\n").trim().to_owned();
-        if !text.is_empty() {
+        // The marks of a quotation and empty bullets say nothing.
+        if text.contains(|c: char| !c.is_whitespace() && !">-".contains(c)) {
             let line = line_of(range.start + raw.len() - raw.trim_start().len());
             pieces.push(Piece { kind, line, text });
         }
@@ -216,15 +217,21 @@ fn list_item(line: &str) -> Option<(&'static str, &str)> {
     (!emphasis && (!needs_space || bare || rest.starts_with(starts_item))).then(|| ("- ", rest.trim_start()))
 }
 
-/// A line of prose, made so that it cannot open a section, a code block or a comment when read back.
+/// A line of prose, say from an app's screen, made so that it cannot be read back as an exact step, a
+/// heading, a code block or a comment.
 pub(crate) fn escape(line: &str) -> String {
     let text = line.trim();
-    let structural = text.starts_with(['#', '＃', '<', '>', '='])
+    let mut item = text;
+    while let Some((_, rest)) = list_item(item) {
+        item = rest;
+    }
+    // A nested list is the author's own structure, as long as its items stay prose.
+    let structural = item.starts_with(['#', '＃', '<', '>', '=', '`', '~', '['])
         || is_fence(text)
         || is_rule(text)
         || crate::sections::is_title(text);
     let line = if structural { format!("\"{text}\"") } else { line.to_owned() };
-    line.replace("<!--", "<\\!--")
+    line.replace("<!--", "<\\!--").replace('\0', "\u{fffd}")
 }
 
 fn is_rule(line: &str) -> bool {

@@ -91,7 +91,7 @@ impl Route {
             "Restore the file from version control, or delete it to have the case learnt afresh.";
         let text = source::clean(path, text)?;
         // The same limits as for front matter.
-        yaml::parse(path, &text)?;
+        yaml::parse_strictly(path, &text)?;
         let version = text
             .lines()
             .zip(1..)

@@ -42,7 +42,8 @@ impl Case {
         let mut lines = vec!["---".to_owned()];
         lines.extend(keys.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}", value?))));
         lines.push("---".to_owned());
-        let paragraph = |text: &str| text.lines().map(markdown::escape).collect::<Vec<_>>();
+        let paragraph =
+            |text: &str| text.split_terminator(['\n', '\r']).map(markdown::escape).collect::<Vec<_>>();
         let sections = [
             (Section::Preconditions, paragraph(&self.preconditions)),
             (Section::Steps, self.steps.iter().map(bullet).collect()),
@@ -60,14 +61,22 @@ impl Case {
     }
 }
 
-/// Bare where YAML reads it back the same; else quoted, as JSON quotes it.
+/// Bare where YAML reads it back the same; else quoted, with escapes for what cannot be seen.
 pub(crate) fn scalar(text: &str) -> String {
     let tame = |c: char| c.is_alphanumeric() || " -_./".contains(c);
     let bare = text.starts_with(|c: char| c.is_alphanumeric() || c == '.') && text.chars().all(tame);
     if bare && !text.ends_with(' ') && text != "null" {
         text.to_owned()
     } else {
-        serde_json::Value::from(text).to_string()
+        let escaped = |c: char| match c {
+            '"' | '\\' => format!("\\{c}"),
+            '\u{a0}' | '\u{3000}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+                format!("\\u{:04x}", u32::from(c))
+            }
+            _ if c.is_control() => format!("\\u{:04x}", u32::from(c)),
+            _ => c.to_string(),
+        };
+        format!("\"{}\"", text.chars().map(escaped).collect::<String>())
     }
 }
 
@@ -75,11 +84,8 @@ fn bullet(item: &Item) -> String {
     if item.exact.is_some() {
         return format!("- {}", item.written());
     }
-    let lines: Vec<_> = item.text.trim().lines().map(markdown::escape).collect();
-    let text = lines.join("\n  ");
-    // Prose that happens to be one code span, say from an app's screen, must not become a command.
-    let stop = if markdown::code_span(&text).is_some() { "." } else { "" };
-    format!("- {text}{stop}")
+    let lines: Vec<_> = item.text.trim().split(['\n', '\r']).map(markdown::escape).collect();
+    format!("- {}", lines.join("\n  "))
 }
 
 /// Writes `case` into `dir` as a new file named after its id and title.

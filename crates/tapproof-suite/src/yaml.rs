@@ -39,13 +39,17 @@ impl Node {
     }
 }
 
+/// Reads YAML that a person typed.
 pub(crate) fn parse(path: &Path, text: &str) -> Result<Node, Problem> {
-    let text = as_meant(text);
+    parse_strictly(path, &as_meant(text))
+}
+
+pub(crate) fn parse_strictly(path: &Path, text: &str) -> Result<Node, Problem> {
     let mut open: Vec<(Node, usize)> = Vec::new();
     let mut anchors: HashMap<usize, Node> = HashMap::new();
     let (mut aliases, mut copied) = (0, 0);
     let mut root = None;
-    for event in Parser::new_from_str(&text) {
+    for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| {
             let fix = "Check the indentation, and put quotes round a value that holds `: ` or starts with a symbol.";
             Problem::new(path, error.marker().line(), format!("bad YAML: {}", error.info()), fix)
@@ -128,8 +132,10 @@ fn as_meant(text: &str) -> String {
         block = opens_block.then_some(indent);
         if rest.starts_with('`') {
             meant.extend(["'", &rest.replace('\'', "''"), "'\n"]);
-        } else {
+        } else if rest.starts_with(['"', '\'']) {
             meant.extend([rest, "\n"]);
+        } else {
+            meant.extend([&rest.replace("\u{3000}# ", " # ").replace("\u{a0}# ", " # "), "\n"]);
         }
     }
     meant

@@ -1,0 +1,47 @@
+use tapproof_suite::{App, Plan, PlanOptions, init};
+
+use crate::{Project, assert_refused};
+
+/// The app of the starter suite, which must plan to one exact case.
+fn started(project: &Project) -> App {
+    assert_eq!(init(&project.path("")).unwrap().files.len(), 2);
+    let loaded = project.load(&["tests"]).unwrap();
+    let plan = Plan::new(&loaded, &PlanOptions::default()).unwrap();
+    assert_eq!((plan.order.len(), plan.order[0].has_prose()), (1, false));
+    loaded.suite.app
+}
+
+#[test]
+fn finds_both_apps_of_a_react_native_project() {
+    let gradle = "android {\n  // applicationId \"old\"\n  defaultConfig { applicationId = \"dev.notes\" }\n  \
+                  buildTypes { debug { applicationIdSuffix '.dev' } }\n}";
+    let project = Project::new(&[
+        ("package.json", "{}"),
+        ("android/app/build.gradle.kts", gradle),
+        ("ios/My Notes.xcodeproj/project.pbxproj", ""),
+        ("ios/My Notes.xcworkspace/contents.xcworkspacedata", ""),
+    ]);
+    let expected = App {
+        package: Some("dev.notes.dev".into()),
+        build: Some("../android/gradlew -p ../android :app:assembleDebug".into()),
+        apk: Some(project.path("android/app/build/outputs/apk/debug/app-debug.apk")),
+        scheme: Some("My Notes".into()),
+        project_path: Some(project.path("ios/My Notes.xcworkspace")),
+        ..App::default()
+    };
+    assert_eq!(started(&project), expected);
+}
+
+#[test]
+fn finds_a_web_project_and_else_uses_the_sample_app() {
+    let vite = Project::new(&[("package.json", r#"{"devDependencies": {"vite": "8"}}"#)]);
+    assert_eq!(started(&vite).url.as_deref(), Some("http://localhost:5173"));
+    assert_eq!(started(&Project::new(&[])).platforms(), ["sample"]);
+}
+
+#[test]
+fn an_existing_suite_is_left_alone() {
+    let project = Project::new(&[("tests/qa-suite.md", "mine")]);
+    assert_refused(init(&project.path("")), "qa-suite.md:0", "already");
+    assert_eq!(std::fs::read_to_string(project.path("tests/qa-suite.md")).unwrap(), "mine");
+}
