@@ -9,6 +9,7 @@ mod http;
 mod reply;
 mod retry;
 mod transcript;
+mod variables;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -19,6 +20,7 @@ use tapproof_host::{Cancel, Deadline, digest};
 pub use error::ModelError;
 pub use reply::object_schema;
 pub use transcript::{Call, Transcript, Usage};
+pub use variables::Variables;
 
 /// Set to `1` or `0` to say whether the model reads images, where tapproof cannot know.
 const IMAGES_VARIABLE: &str = "TAPPROOF_MODEL_IMAGES";

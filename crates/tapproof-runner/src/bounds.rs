@@ -1,0 +1,61 @@
+//! What a model may not do, whatever it was told by a screen: leave the app, or misplace a secret.
+
+use tapproof_protocol::{Action, Key};
+use tapproof_screen::{Node, Role, Screen, States};
+
+use crate::Brief;
+
+/// Parts of the ids of the system's permission prompts, pickers and sign-in sheets.
+const SHEETS: [&str; 13] = [
+    "permissioncontroller",
+    "packageinstaller",
+    "documentsui",
+    "providers.media",
+    "photopicker",
+    "intentresolver",
+    "credentialmanager",
+    "com.google.android.gms",
+    "com.android.chrome",
+    "safariviewservice",
+    "authenticationservices",
+    "mobileslideshow",
+    "documentmanager",
+];
+
+/// Parts of the addresses of sign-in pages on other sites.
+const SIGN_IN: [&str; 6] = ["auth", "login", "signin", "sign-in", "sso", "account"];
+
+/// Why the model may not do this here. `target` is the element that it addresses.
+pub(crate) fn refusal(
+    action: &Action,
+    target: Option<&Node>,
+    screen: &Screen,
+    brief: &Brief,
+) -> Option<String> {
+    let goes_back = matches!(action, Action::Press(press) if press.key == Key::Back);
+    if !goes_back && !is_in_app(screen, brief.app.as_deref()) {
+        return Some("this screen is outside the app; only `press back` is allowed here".into());
+    }
+    let Action::Fill(fill) = action else { return None };
+    let name = fill.secret.as_ref()?;
+    if !brief.secrets.contains(name) {
+        return Some(format!("the suite declares no secret {name}"));
+    }
+    let named = brief.steps.iter().any(|step| step.contains(name));
+    let secure = target.is_some_and(|field| field.is(States::SECURE));
+    (!named && !secure).then(|| "a secret goes only into a secure field, or where a step names it".into())
+}
+
+fn is_in_app(screen: &Screen, app: Option<&str>) -> bool {
+    let (Some(front), Some(app)) = (screen.app.as_deref(), app) else { return true };
+    let holds = |text: &str, parts: &[&str]| parts.iter().any(|part| text.to_lowercase().contains(part));
+    let has_dialog = || screen.nodes().iter().any(|node| matches!(node.role, Role::Dialog | Role::Alert));
+    if front == app {
+        true
+    } else if front.contains("://") {
+        screen.location.as_deref().is_some_and(|url| holds(url, &SIGN_IN))
+    } else {
+        // The home screen's process also draws the permission alerts of iOS.
+        front == "android" || holds(front, &SHEETS) || (front == "com.apple.springboard" && has_dialog())
+    }
+}

@@ -1,0 +1,137 @@
+//! Replays a route with no model, and hands over to the model where it stops fitting.
+
+use std::time::Duration;
+
+use tapproof_protocol::{Action, Code, Deadline, Query, Step};
+use tapproof_suite::{Leg, RouteAction};
+
+use crate::hands::{Hands, Outcome};
+use crate::{Brief, Halt, Heal, Origin, Runner};
+
+/// How long a screen may lag behind its recording, which had a model's thinking time to arrive in.
+const GRACE: Duration = Duration::from_secs(2);
+/// No condition can name a screen by its identity, so its arrival is polled for.
+const POLL: Duration = Duration::from_millis(100);
+
+/// Where a route stopped fitting. No input has been sent for what is left.
+pub(crate) struct Misfit<'a> {
+    pub(crate) reason: String,
+    pub(crate) left: &'a [RouteAction],
+}
+
+impl Runner {
+    pub(crate) fn replay(&mut self, brief: &Brief, route: &Leg, hands: &mut Hands<'_>) -> Result<(), Halt> {
+        let Some(misfit) = follow(route, hands)? else { return Ok(()) };
+        if self.model.is_none() {
+            let reason =
+                format!("the route no longer fits: {}; name a model with --model to heal it", misfit.reason);
+            if !misfit.left.is_empty() {
+                return Err(Halt::Stuck(reason));
+            }
+            // Every step was sent, so a missed expectation is still a Fail.
+            self.doubt = Some(reason);
+            return Ok(());
+        }
+        let replayed = hands.done.len();
+        self.drive(brief, Some(&misfit), hands)?;
+        let steps = |actions: &[RouteAction]| {
+            let is_pause = |action: &RouteAction| action.optional && action.step.starts_with("wait");
+            actions
+                .iter()
+                .filter(|action| !is_pause(action))
+                .map(|action| action.step.clone())
+                .collect::<Vec<_>>()
+        };
+        let (mut old, mut new) = (steps(misfit.left), steps(&hands.done[replayed..]));
+        while !old.is_empty() && old.last() == new.last() {
+            old.pop();
+            new.pop();
+        }
+        if old != new {
+            self.heals.push(Heal { reason: misfit.reason, old, new });
+        }
+        Ok(())
+    }
+}
+
+fn follow<'a>(route: &'a Leg, hands: &mut Hands<'_>) -> Result<Option<Misfit<'a>>, Halt> {
+    for (index, recorded) in route.actions.iter().enumerate() {
+        let misfit = |reason: String| Ok(Some(Misfit { reason, left: &route.actions[index..] }));
+        let step = parse(&recorded.step)?;
+        if recorded.optional && !applies(recorded, &step, hands) {
+            // It is kept, since the popup may come again.
+            hands.done.push(recorded.clone());
+            continue;
+        }
+        if !arrives_on(&recorded.screen, hands)? {
+            return misfit(format!("`{step}` was recorded on another screen"));
+        }
+        let lost = |what: String| {
+            Err(Halt::Stuck(format!("the recorded action `{step}` has lost its effect: {what}")))
+        };
+        match hands.perform(&step, Origin::Route, recorded.optional)? {
+            Outcome::NoEffect | Outcome::Satisfied if recorded.effect => {
+                return lost("nothing changed".into());
+            }
+            Outcome::Missed(error) => return lost(error.to_string()),
+            Outcome::Refused(_) if recorded.optional => hands.done.push(recorded.clone()),
+            Outcome::Refused(error) if is_not_found(error.code) => return misfit(error.to_string()),
+            Outcome::Refused(error) => {
+                return Err(Halt::Stuck(format!("`{step}` could not be replayed: {error}")));
+            }
+            _ => {}
+        }
+    }
+    let arrived = arrives_on(&route.ends_on, hands)?;
+    Ok((!arrived).then(|| Misfit { reason: "it ends on another screen than it did".into(), left: &[] }))
+}
+
+/// A route is a file that anyone may edit, and it gets no more than the model that wrote it.
+fn parse(text: &str) -> Result<Step, Halt> {
+    match text.parse() {
+        Ok(step @ (Step::Action(_) | Step::Query(Query::Wait(_)))) => Ok(step),
+        _ => Err(Halt::Stuck(format!(
+            "the route holds {text:?}, which is no action or wait; delete its file to learn it afresh"
+        ))),
+    }
+}
+
+fn applies(recorded: &RouteAction, step: &Step, hands: &Hands<'_>) -> bool {
+    let is_present = match step {
+        Step::Action(Action::Tap(_)) => !hands.targets(step).is_empty(),
+        Step::Query(Query::Wait(wait)) => {
+            !wait.conditions.hold(&hands.screen) || !step.variables().is_empty()
+        }
+        _ => true,
+    };
+    is_present && hands.stage.recognises(&recorded.screen, &hands.screen)
+}
+
+fn arrives_on(identity: &str, hands: &mut Hands<'_>) -> Result<bool, Halt> {
+    let grace = Deadline::after(GRACE);
+    while !hands.stage.recognises(identity, &hands.screen) {
+        if grace.passed() {
+            return Ok(false);
+        }
+        hands.check_time()?;
+        std::thread::sleep(POLL);
+        hands.look_again()?;
+    }
+    Ok(true)
+}
+
+/// A disabled element was found, and the app is refusing it: that is not healed around.
+fn is_not_found(code: Code) -> bool {
+    use Code::{
+        AmbiguousElement, ConditionNotMet, ElementCovered, ElementNotFound, ElementOffscreen, NotEditable,
+    };
+    matches!(
+        code,
+        ElementNotFound
+            | AmbiguousElement
+            | ElementCovered
+            | ElementOffscreen
+            | NotEditable
+            | ConditionNotMet
+    )
+}
