@@ -1,0 +1,175 @@
+//! A running browser: its storages and tabs, and calls into the page in front.
+
+pub mod console;
+pub mod state;
+pub mod tab;
+pub mod wire;
+
+use std::{sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tab::{Tab, World, text};
+use tapproof_protocol::{Code, Deadline, Environment, Error, Result};
+use wire::{BROWSER, Failure, Reply, Wire};
+
+use crate::launch::{self, Process};
+
+/// How long a tab that has closed itself may take to be followed by another.
+const TAB_GAP: Duration = Duration::from_millis(200);
+
+pub struct Browser {
+    pub wire: Arc<Wire>,
+    /// Such as `HeadlessChrome/156.0.8078.73`.
+    pub product: String,
+    /// A blank tab in an empty storage, made ahead so that a fresh start does not wait for a new process.
+    spare: Mutex<Option<String>>,
+    process: Mutex<Option<Process>>,
+}
+
+impl Browser {
+    /// Starts a browser with one blank tab.
+    pub fn start(environment: &Environment, deadline: Deadline) -> Result<Self> {
+        let program = launch::find(environment)?;
+        let failed = |why: String| {
+            Code::RuntimeFailed
+                .error(format!("{} did not start: {why}", program.display()))
+                .next("Check that it runs by itself, or set TAPPROOF_BROWSER to another Chromium.")
+        };
+        let (process, commands, replies) =
+            Process::start(&program, environment).map_err(|error| failed(error.to_string()))?;
+        let wire = Wire::open(commands, replies);
+        let version = wire.call(BROWSER, "Browser.getVersion", &json!({}), deadline).map_err(|failure| {
+            failed(process.complaint().unwrap_or_else(|| Error::from(failure).to_string()))
+        })?;
+        let product = text(&version["product"]);
+        let number = product.rsplit('/').next().unwrap_or_default();
+        let user_agent = format!(
+            "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{number} Mobile Safari/537.36"
+        );
+        wire.state(|state| state.user_agent = user_agent);
+        let pages = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "page" }] });
+        wire.outbox.post(BROWSER, "Target.setAutoAttach", &pages);
+        let browser = Self { wire, product, spare: Mutex::new(None), process: Mutex::new(Some(process)) };
+        browser.clear_storage(deadline)?;
+        Ok(browser)
+    }
+
+    /// Ends the browser now, whoever still holds a connection to it.
+    pub fn end(&self) {
+        self.process.lock().take();
+    }
+
+    pub fn call(&self, method: &str, params: &Value, deadline: Deadline) -> Reply {
+        self.wire.call(BROWSER, method, params, deadline)
+    }
+
+    /// Makes an empty storage with a blank tab in it.
+    pub fn new_storage(&self, deadline: Deadline) -> Result<String> {
+        let storage =
+            text(&self.call("Target.createBrowserContext", &json!({}), deadline)?["browserContextId"]);
+        let downloads = json!({ "behavior": "deny", "browserContextId": storage });
+        self.wire.outbox.post(BROWSER, "Browser.setDownloadBehavior", &downloads);
+        self.new_tab(&storage, deadline)?;
+        Ok(storage)
+    }
+
+    fn new_tab(&self, storage: &str, deadline: Deadline) -> Result<()> {
+        let tab = self.call(
+            "Target.createTarget",
+            &json!({ "url": "about:blank", "browserContextId": storage }),
+            deadline,
+        )?;
+        Ok(self.wire.wait(deadline, |state| {
+            state.tabs.iter().any(|known| tab["targetId"] == *known.target).then_some(())
+        })?)
+    }
+
+    pub fn drop_storage(&self, storage: &str) {
+        self.wire.outbox.post(
+            BROWSER,
+            "Target.disposeBrowserContext",
+            &json!({ "browserContextId": storage }),
+        );
+    }
+
+    /// Leaves the app one blank tab, and none of its cookies, storage, caches or permissions.
+    pub fn clear_storage(&self, deadline: Deadline) -> Result<()> {
+        let spare = self.spare.lock().take();
+        let fresh = spare.map_or_else(|| self.new_storage(deadline), Ok)?;
+        let used = self.wire.state(|state| {
+            let used = std::mem::replace(&mut state.storage, fresh);
+            state.direct_mirror(&self.wire.outbox);
+            used
+        });
+        if !used.is_empty() {
+            self.drop_storage(&used);
+        }
+        Ok(())
+    }
+
+    pub fn prepare_spare(&self, deadline: Deadline) -> Result<()> {
+        let mut spare = self.spare.lock();
+        if spare.is_none() {
+            *spare = Some(self.new_storage(deadline)?);
+        }
+        Ok(())
+    }
+
+    /// Leaves the app one blank tab, in the storage that it had.
+    pub fn close_tabs(&self, deadline: Deadline) -> Result<()> {
+        let (storage, tabs) = self.wire.state(|state| {
+            let own = state.tabs.iter().filter(|tab| tab.storage == state.storage);
+            (state.storage.clone(), own.map(|tab| tab.target.clone()).collect::<Vec<_>>())
+        });
+        self.new_tab(&storage, deadline)?;
+        for tab in &tabs {
+            self.wire.outbox.post(BROWSER, "Target.closeTarget", &json!({ "targetId": tab }));
+        }
+        // What a page saves as it closes must be there before the next one starts.
+        Ok(self
+            .wire
+            .wait(deadline, |state| state.tabs.iter().all(|tab| !tabs.contains(&tab.target)).then_some(()))?)
+    }
+
+    /// Looks at the tab in front.
+    pub fn front<T>(&self, mut look: impl FnMut(&mut Tab) -> T) -> Result<T> {
+        match self.wire.wait(Deadline::after(TAB_GAP), |state| state.front().map(&mut look)) {
+            Err(Failure::Timeout) => Err(Code::AppCrashed.error("the page has closed its tab").next(RELOAD)),
+            found => Ok(found?),
+        }
+    }
+
+    /// Sends a command to the tab in front.
+    pub fn tell(&self, method: &str, params: &Value, deadline: Deadline) -> Result<Value> {
+        let session = self.front(|tab| tab.session.clone())?;
+        Ok(self.wire.call(&session, method, params, deadline)?)
+    }
+
+    /// Calls one of the functions in `page/isolated/calls.js`, and gives its result.
+    pub fn run(&self, world: &World, function: &str, arguments: &Value, deadline: Deadline) -> Reply {
+        Ok(self.evaluate(world, &format!("tapproof.{function}(...{arguments})"), true, deadline)?["value"]
+            .take())
+    }
+
+    /// The frame that the element with this handle shows.
+    pub fn frame_in(&self, world: &World, handle: u32, deadline: Deadline) -> Result<String, Failure> {
+        let element = self.evaluate(world, &format!("tapproof.element({handle})"), false, deadline)?;
+        let object = json!({ "objectId": element["objectId"] });
+        let described = self.wire.call(&world.session, "DOM.describeNode", &object, deadline)?;
+        self.wire.outbox.post(&world.session, "Runtime.releaseObject", &object);
+        Ok(text(&described["node"]["frameId"]))
+    }
+
+    fn evaluate(&self, world: &World, expression: &str, by_value: bool, deadline: Deadline) -> Reply {
+        let params = json!({ "expression": expression, "uniqueContextId": world.id, "awaitPromise": true, "returnByValue": by_value });
+        let mut reply = self.wire.call(&world.session, "Runtime.evaluate", &params, deadline)?;
+        match reply["exceptionDetails"]["exception"]["description"].as_str() {
+            Some(exception) => Err(Failure::Refused(exception.into())),
+            None => Ok(reply["result"].take()),
+        }
+    }
+}
+
+pub const RELOAD: &str =
+    "Run `tapproof app logs` to see why, and `tapproof app reconnect` to load the page again.";

@@ -1,0 +1,105 @@
+//! What is known of the browser, kept up to date from its events.
+
+use std::collections::VecDeque;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json, value::RawValue};
+use tapproof_protocol::{Image, LogLine};
+use tapproof_surface::FrameSink;
+
+use super::{
+    console,
+    tab::{Tab, text},
+    wire::Outbox,
+};
+
+const LOG_LINES: usize = 1000;
+
+/// How a touch ended, as the page reports it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landing {
+    Tapped,
+    /// It came down on something other than what was aimed at, and was kept from the app.
+    Strayed,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub user_agent: String,
+    /// The storage that the app runs in. Tabs of any other are being made ready or closed.
+    pub storage: String,
+    /// Oldest first.
+    pub tabs: Vec<Tab>,
+    /// Goes up whenever the app's screen, motion or loading may have changed.
+    pub changes: u64,
+    pub landing: Option<Landing>,
+    pub log: VecDeque<LogLine>,
+    pub mirrors: Vec<FrameSink>,
+    serial: u32,
+}
+
+impl State {
+    /// The tab in front. As on a phone, a new tab covers the one that opened it until it closes.
+    pub fn front(&mut self) -> Option<&mut Tab> {
+        self.tabs.iter_mut().rfind(|tab| tab.storage == self.storage)
+    }
+
+    pub fn tab(&mut self, session: &str) -> Option<&mut Tab> {
+        self.tabs.iter_mut().find(|tab| tab.session == session)
+    }
+
+    /// Whether this tab can answer a command now.
+    pub fn answers(&mut self, session: &str) -> bool {
+        self.tab(session).is_some_and(|tab| tab.dialog.is_none() && !tab.crashed)
+    }
+
+    /// Makes the tab in front, and no other, send frames while anyone watches.
+    pub fn direct_mirror(&mut self, outbox: &Outbox) {
+        for tab in &self.tabs {
+            outbox.post(&tab.session, "Page.stopScreencast", &json!({}));
+        }
+        if let (false, Some(tab)) = (self.mirrors.is_empty(), self.front()) {
+            outbox.post(&tab.session, "Page.startScreencast", &json!({ "format": "jpeg", "quality": 80 }));
+        }
+    }
+
+    pub fn apply(&mut self, session: &str, method: &str, params: &RawValue, outbox: &Outbox) {
+        if method.starts_with("Network.")
+            && !matches!(&method[8..], "requestWillBeSent" | "loadingFinished" | "loadingFailed")
+        {
+            return;
+        }
+        let params: Value = serde_json::from_str(params.get()).unwrap_or_default();
+        if let Some(line) = console::line(method, &params) {
+            self.log.push_back(line);
+            if self.log.len() > LOG_LINES {
+                self.log.pop_front();
+            }
+            return;
+        }
+        match method {
+            "Page.screencastFrame" => {
+                outbox.post(session, "Page.screencastFrameAck", &json!({ "sessionId": params["sessionId"] }));
+                if let Ok(bytes) = BASE64_STANDARD.decode(text(&params["data"])) {
+                    self.mirrors.iter().for_each(|sink| sink(Image::jpeg(bytes.clone())));
+                }
+                return;
+            }
+            "Runtime.bindingCalled" if params["payload"] == "tapped" => self.landing = Some(Landing::Tapped),
+            "Runtime.bindingCalled" if params["payload"] == "strayed" => {
+                self.landing = Some(Landing::Strayed)
+            }
+            "Target.attachedToTarget" => self.tabs.push(Tab::adopt(&params, &self.user_agent, outbox)),
+            "Target.detachedFromTarget" => self.tabs.retain(|tab| params["sessionId"] != *tab.session),
+            _ => {
+                self.serial += 1;
+                let serial = self.serial;
+                self.tab(session).into_iter().for_each(|tab| tab.apply(method, &params, serial));
+            }
+        }
+        if method.starts_with("Target.") && !self.mirrors.is_empty() {
+            self.direct_mirror(outbox);
+        }
+        self.changes += 1;
+    }
+}

@@ -1,0 +1,192 @@
+//! Reads and operates the tab in front.
+
+mod dialog;
+mod fields;
+mod keys;
+mod read;
+mod touch;
+
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tapproof_protocol::{Capability, Code, Crash, Deadline, Image, LogLine, Result};
+use tapproof_screen::{Motion, Node, Screen};
+use tapproof_surface::{Aim, Driver, FrameSink, Input, MirrorGuard, Runtime};
+
+use crate::browser::{
+    Browser,
+    console::milliseconds,
+    tab::text,
+    wire::{Failure, Reply, Wire},
+};
+
+/// Some changes raise no event, such as a script setting a field's value, so a wait also looks this often.
+const STILL_POLL: Duration = Duration::from_millis(100);
+const MOVING_POLL: Duration = Duration::from_millis(10);
+
+/// A browser has no keyboard on its screen.
+pub fn capabilities() -> Vec<Capability> {
+    Capability::ALL.iter().copied().filter(|&capability| capability != Capability::KeyboardState).collect()
+}
+
+pub struct WebDriver {
+    browser: Arc<Browser>,
+    latest: Mutex<read::Latest>,
+}
+
+impl WebDriver {
+    pub fn new(browser: Arc<Browser>) -> Self {
+        Self { browser, latest: Mutex::default() }
+    }
+
+    /// Sends the commands of one input together, and waits for the last.
+    fn input(&self, commands: &[(&str, Value)], deadline: Deadline) -> Result<()> {
+        let session = self.browser.front(|tab| tab.session.clone())?;
+        let Some(((method, params), before)) = commands.split_last() else { return Ok(()) };
+        for (method, params) in before {
+            self.browser.wire.outbox.post(&session, method, params);
+        }
+        taken(self.browser.wire.call(&session, method, params, deadline))
+    }
+}
+
+/// An input that opens a dialog or ends the page is never answered, but it was taken.
+fn taken(reply: Reply) -> Result<()> {
+    match reply {
+        Ok(_) | Err(Failure::Interrupted) => Ok(()),
+        Err(failure) => Err(failure.into()),
+    }
+}
+
+fn png(browser: &Browser, session: &str, deadline: Deadline) -> Result<Image> {
+    let picture = browser.wire.call(
+        session,
+        "Page.captureScreenshot",
+        &json!({ "optimizeForSpeed": true }),
+        deadline,
+    )?;
+    let bytes = BASE64_STANDARD.decode(text(&picture["data"]));
+    Ok(Image::png(bytes.map_err(|error| Failure::Refused(error.to_string()))?))
+}
+
+impl Driver for WebDriver {
+    fn runtime(&self) -> Runtime {
+        Runtime {
+            name: self.browser.product.clone(),
+            note: None,
+            capabilities: capabilities(),
+            quiet: Duration::ZERO,
+        }
+    }
+
+    fn read(&self, deadline: Deadline) -> Result<Screen> {
+        self.read_screen(deadline)
+    }
+
+    fn aim(&self, screen: &Screen, node: &Node, deadline: Deadline) -> Result<Aim> {
+        if self.browser.front(|tab| tab.dialog.is_some())? {
+            return Ok(Aim::by_tree(screen, node));
+        }
+        self.hit_test(node, deadline)
+    }
+
+    fn send(&self, input: &Input<'_>, deadline: Deadline) -> Result<()> {
+        if let Some(dialog) = self.browser.front(|tab| tab.dialog.clone())? {
+            return dialog::operate(&self.browser, &dialog, input);
+        }
+        match *input {
+            Input::Tap(at) => self.tap(at, 1, deadline),
+            Input::DoubleTap(at) => self.tap(at, 2, deadline),
+            Input::LongPress(at) => self.long_press(at, deadline),
+            Input::Swipe { from, to, fling } => self.swipe(from, to, fling, deadline),
+            Input::Touch(phase, at) => self.touch(phase, at, deadline),
+            Input::Key(key) => self.press(key, deadline),
+            Input::Type(text) => self.type_text(text, deadline),
+            Input::SetText { node, text, .. } => self.set_text(node, text, deadline),
+            Input::SetValue { node, at, value } => self.set_value(node, at, value, deadline),
+            Input::HideKeyboard => Err(Code::Unsupported.error("a browser shows no keyboard")),
+        }
+    }
+
+    fn wait_for_change(&self, deadline: Deadline) {
+        let (seen, moving) = {
+            let latest = self.latest.lock();
+            (latest.changes, latest.motion == Motion::Moving)
+        };
+        let deadline = deadline.within(if moving { MOVING_POLL } else { STILL_POLL });
+        // A lost browser is reported by the read that follows.
+        let _ = self.browser.wire.wait(deadline, |state| (state.changes != seen).then_some(()));
+    }
+
+    fn screenshot(&self, deadline: Deadline) -> Result<Image> {
+        /// A picture asked for while one document gives way to the next is never taken.
+        const ATTEMPT: Duration = Duration::from_secs(3);
+        loop {
+            let (session, dialog, crashed) =
+                self.browser.front(|tab| (tab.session.clone(), tab.dialog.clone(), tab.crashed))?;
+            match dialog {
+                Some(dialog) => return dialog::picture(&self.browser, &dialog, deadline),
+                None if crashed => return Err(read::crashed()),
+                None => {}
+            }
+            match png(&self.browser, &session, deadline.within(ATTEMPT)) {
+                Err(error) if error.code != Code::TargetOffline && !deadline.passed() => {
+                    self.wait_for_change(deadline)
+                }
+                picture => return picture,
+            }
+        }
+    }
+
+    fn mirror(&self, sink: FrameSink) -> Result<Option<MirrorGuard>> {
+        let wire = Arc::clone(&self.browser.wire);
+        wire.state(|state| {
+            state.mirrors.push(Arc::clone(&sink));
+            state.direct_mirror(&wire.outbox);
+        });
+        Ok(Some(Box::new(Mirroring { wire, sink })))
+    }
+
+    fn logs(&self, since: Option<SystemTime>, _: Deadline) -> Result<Vec<LogLine>> {
+        let since = since.map_or(0, milliseconds);
+        Ok(self
+            .browser
+            .wire
+            .state(|state| state.log.iter().filter(|line| line.time_ms >= since).cloned().collect()))
+    }
+
+    fn crash(&self, _: Deadline) -> Result<Option<Crash>> {
+        self.alive()?;
+        Ok(self.browser.wire.state(|state| {
+            state.front()?.crashed.then(|| {
+                let last = state.log.iter().skip(state.log.len().saturating_sub(50));
+                let log = last.map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
+                Crash { summary: read::crashed().to_string(), log }
+            })
+        }))
+    }
+
+    fn alive(&self) -> Result<()> {
+        if self.browser.wire.is_closed() { Err(Failure::Closed.into()) } else { Ok(()) }
+    }
+}
+
+/// Keeps frames coming to one sink.
+struct Mirroring {
+    wire: Arc<Wire>,
+    sink: FrameSink,
+}
+
+impl Drop for Mirroring {
+    fn drop(&mut self) {
+        self.wire.state(|state| {
+            state.mirrors.retain(|sink| !Arc::ptr_eq(sink, &self.sink));
+            state.direct_mirror(&self.wire.outbox);
+        });
+    }
+}

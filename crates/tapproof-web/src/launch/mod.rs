@@ -1,0 +1,82 @@
+//! Starting Chromium with its protocol on a pair of pipes. It opens no port, so no other user or page can
+//! drive it, and it exits by itself when the pipes close.
+
+mod find;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::{
+    fs::{self, File},
+    io::{self, PipeReader, PipeWriter},
+    path::Path,
+};
+
+pub use find::find;
+use tapproof_host::process::Child;
+use tapproof_protocol::Environment;
+use tempfile::TempDir;
+
+const FLAGS: &[&str] = &[
+    "--headless",
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--no-first-run",
+    "--disable-gpu",
+    "--mute-audio",
+    "--hide-scrollbars",
+    // The browser asks no host of its own accord, and keeps nothing in the user's keychain.
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-extensions",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // All frames of a page share one process, as on most phones, so that one session reads them all.
+    "--disable-site-isolation-trials",
+    // A restored page would come back without its scripts being announced.
+    "--disable-back-forward-cache",
+    "--allow-pre-commit-input",
+    "--use-fake-device-for-media-stream",
+    // The first two make a page wait for a frame before it reacts to input; the rest open windows or processes.
+    "--disable-features=DeferRendererTasksAfterInput,PaintHolding,IsolateSandboxedIframes,Translate,MediaRouter,\
+     OptimizationHints,AutofillServerCommunication,PasswordLeakDetection",
+];
+
+const LOG: &str = "errors.log";
+
+/// A running browser. Dropping it ends the browser and removes its profile.
+pub struct Process {
+    _child: Child,
+    profile: TempDir,
+}
+
+/// The browser's ends of the two pipes.
+struct Pipes {
+    commands: PipeReader,
+    replies: PipeWriter,
+}
+
+impl Process {
+    /// Gives the process, where to write commands, and where to read replies.
+    pub fn start(program: &Path, environment: &Environment) -> io::Result<(Self, PipeWriter, PipeReader)> {
+        // Confined builds, such as Ubuntu's snap, can write neither to hidden folders nor to the state folder.
+        let profile = tempfile::Builder::new().prefix("tapproof-browser-").tempdir()?;
+        let (commands, command_writer) = io::pipe()?;
+        let (reply_reader, replies) = io::pipe()?;
+        let pipes = Pipes { commands, replies };
+        let mut command = system::command(program, profile.path(), environment, &pipes)?;
+        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
+        command.stderr(File::create(profile.path().join(LOG))?);
+        let child = Child::spawn(command)?;
+        Ok((Self { _child: child, profile }, command_writer, reply_reader))
+    }
+
+    /// The last thing that the browser complained of.
+    pub fn complaint(&self) -> Option<String> {
+        let log = fs::read_to_string(self.profile.path().join(LOG)).ok()?;
+        log.lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned)
+    }
+}
