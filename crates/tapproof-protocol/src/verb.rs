@@ -356,7 +356,7 @@ impl Action {
     pub fn checked(mut self) -> Result<Self> {
         match &mut self {
             Self::Fill(Fill { element, text, .. }) | Self::Set(Set { element, value: text }) => {
-                element.yield_word(text)
+                element.yield_word(text);
             }
             _ => {}
         }

@@ -122,6 +122,9 @@ impl Conditions {
         if self.is_negative() && screen.is_blank() {
             misses.push("the screen is empty, which proves no absence".into());
         }
+        if screen.partial && (self.is_negative() || self.count.is_some()) {
+            misses.push("the platform gave only part of the tree, which proves no absence".into());
+        }
         let present = self.not_text.iter().filter(|text| screen.holding(text).next().is_some());
         misses.extend(present.map(|text| format!("{} is shown", Quoted(text))));
         misses.extend(self.element_miss(screen));

@@ -42,6 +42,9 @@ pub struct Screen {
     pub motion: Motion,
     /// A navigation or request that input began has not ended. Sockets and standing polls are not loading.
     pub loading: bool,
+    /// The platform cut the tree short, so it proves no absence and no count.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     /// Whether a [`Node::handle`] names the same element in every read, and never another.
     #[serde(skip)]
     pub stable_handles: bool,
@@ -63,6 +66,7 @@ impl Screen {
             keyboard: Keyboard::Hidden,
             motion: Motion::Unknown,
             loading: false,
+            partial: false,
             stable_handles: false,
         };
         screen.edit(|_, _| {});

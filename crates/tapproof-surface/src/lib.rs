@@ -1,7 +1,32 @@
 //! The driver interface, and the loop that selects, acts, settles and verifies.
 
+mod act;
+mod ambient;
+mod budget;
+mod conclude;
 mod driver;
+mod effect;
+mod enter;
+mod follow;
+mod listing;
+mod locate;
+mod mirror;
+mod picture;
+mod privacy;
+mod refs;
+mod scroll;
+mod session;
+mod settle;
+mod surface;
+mod timeline;
+mod wait;
 
+pub use budget::Budget;
 pub use driver::{
     Aim, Connection, Driver, FrameSink, Input, Lifecycle, MirrorGuard, Platform, Runtime, TouchPhase,
 };
+pub use effect::Effect;
+pub use listing::Listing;
+pub use session::Health;
+pub use surface::Surface;
+pub use timeline::{Outcome, Recent};

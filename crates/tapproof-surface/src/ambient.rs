@@ -1,0 +1,112 @@
+//! Learning which nodes change by themselves, like a clock. Only behaviour counts, never the shape of a text.
+
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
+use tapproof_screen::{Changes, Node, Screen, States};
+
+/// The score at which a node is ambient: two spontaneous changes, or four in the wake of an input.
+const AMBIENT: u8 = 4;
+/// Changes this soon after an input may be its doing, like "Saving" turning to "Saved".
+const WAKE: Duration = Duration::from_secs(2);
+
+/// A node's history of changing with no input.
+#[derive(Clone, Copy)]
+struct Pulse {
+    score: u8,
+    spontaneous: bool,
+    changed: Instant,
+    /// The shortest time between two changes.
+    period: Option<Duration>,
+}
+
+impl Pulse {
+    fn has_stopped(self, now: Instant) -> bool {
+        let allowed = self.period.map_or(Duration::from_secs(130), |period| (period * 3).max(WAKE));
+        now - self.changed > allowed
+    }
+}
+
+/// The pulses of the latest screen's nodes, by index.
+#[derive(Default)]
+pub(crate) struct Ambience(HashMap<usize, Pulse>);
+
+impl Ambience {
+    /// Learns from two reads in a row, and marks the ambient nodes of the second.
+    pub fn observe(
+        &mut self,
+        (old, read_at): (&Screen, Instant),
+        new: &mut Screen,
+        last_input: Option<Instant>,
+    ) {
+        let now = Instant::now();
+        let across_input = last_input.is_some_and(|input| input >= read_at);
+        if self.0.is_empty() && (across_input || old.nodes() == new.nodes()) {
+            return;
+        }
+        let spontaneous = last_input.is_none_or(|input| read_at.saturating_duration_since(input) >= WAKE);
+        let mut pulses = HashMap::new();
+        for (from, to) in self.pairs(old, new) {
+            let known = self.0.get(&from).copied();
+            let pulse = if !ticked(&old.nodes()[from], &new.nodes()[to]) {
+                known.filter(|pulse| !pulse.has_stopped(now))
+            } else if across_input {
+                known
+                    .filter(|p| p.spontaneous || p.score >= AMBIENT)
+                    .map(|pulse| Pulse { changed: now, ..pulse })
+            } else {
+                Some(Pulse {
+                    score: known.map_or(0, |pulse| pulse.score).saturating_add(1 + u8::from(spontaneous)),
+                    spontaneous: spontaneous || known.is_some_and(|pulse| pulse.spontaneous),
+                    changed: now,
+                    period: known
+                        .map(|pulse| (now - pulse.changed).min(pulse.period.unwrap_or(Duration::MAX))),
+                })
+            };
+            pulses.extend(pulse.map(|pulse| (to, pulse)));
+        }
+        self.0 = pulses;
+        new.edit(|index, node| {
+            node.states.set(States::AMBIENT, self.0.get(&index).is_some_and(|pulse| pulse.score >= AMBIENT));
+        });
+    }
+
+    /// Whether this node has changed by itself, though not yet often enough to be sure.
+    pub fn suspects(&self, index: usize) -> bool {
+        self.0.get(&index).is_some_and(|pulse| pulse.spontaneous && pulse.score < AMBIENT)
+    }
+
+    pub fn has_suspects(&self) -> bool {
+        self.0.keys().any(|&index| self.suspects(index))
+    }
+
+    /// The same nodes, old and new. A ticking node amid other changes is found by its place.
+    fn pairs(&self, old: &Screen, new: &Screen) -> HashMap<usize, usize> {
+        let changes = Changes::between(old, new);
+        let mut pairs: HashMap<usize, usize> = changes.kept.iter().chain(&changes.updated).copied().collect();
+        for &from in self.0.keys().take(64) {
+            let was = &old.nodes()[from];
+            let in_place = |&&to: &&usize| {
+                let is = &new.nodes()[to];
+                (is.role, &is.id) == (was.role, &was.id)
+                    && (is.bounds.y - was.bounds.y).abs() < 1.0
+                    && is.bounds.intersection(was.bounds).is_some()
+            };
+            if let Some(&to) = changes.added.iter().find(in_place) {
+                pairs.entry(from).or_insert(to);
+            }
+        }
+        pairs
+    }
+}
+
+/// Text that only grows is a reply streaming in, which is an effect however long it lasts.
+fn ticked(old: &Node, new: &Node) -> bool {
+    let replaced =
+        |old: &str, new: &str| !new.starts_with(old.trim_end_matches(|c: char| !c.is_alphanumeric()));
+    let dots = old.label != new.label && new.label.len() <= old.label.len();
+    let value = old.value.as_deref().zip(new.value.as_deref()).is_some_and(|(old, new)| replaced(old, new));
+    !new.is_editable() && (value || dots || replaced(&old.label, &new.label))
+}

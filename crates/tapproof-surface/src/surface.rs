@@ -1,0 +1,339 @@
+//! The face of one attached target: every verb goes through here, on every platform.
+
+use std::{
+    sync::{Arc, Weak, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
+
+use parking_lot::{Mutex, MutexGuard};
+use tapproof_protocol::{
+    Action, App, Code, Conclusion, Control, Crash, Deadline, Error, Image, LogLine, Redactor, Result,
+    Secrets, Trace, Wait,
+};
+use tapproof_screen::{Conditions, ConnectionState, Point, Screen, text::shorten};
+
+use crate::{
+    Budget, Driver, Effect, FrameSink, Health, Input, Lifecycle, Listing, MirrorGuard, Runtime, TouchPhase,
+    act::Act,
+    mirror, picture,
+    session::{Board, Session},
+    settle::Watch,
+    timeline::{Recent, Timeline},
+    wait,
+};
+
+/// A finger that reports nothing for this long has lifted; its tab may have been closed.
+const TOUCH_EXPIRY: Duration = Duration::from_secs(5);
+const LOG_LINES: usize = 200;
+
+pub struct Surface {
+    session: Arc<Mutex<Session>>,
+    board: Arc<Mutex<Board>>,
+    /// Tells the idle watcher that a command has just ended.
+    ended: mpsc::SyncSender<()>,
+}
+
+impl Surface {
+    pub fn new(driver: Arc<dyn Driver>) -> Self {
+        let health =
+            Health { connection: ConnectionState::Online, last_error: None, screen: None, picture: None };
+        let board = Board {
+            driver: Some(driver),
+            health,
+            redactor: Redactor::default(),
+            touch: None,
+            timeline: Timeline::default(),
+        };
+        let board = Arc::new(Mutex::new(board));
+        let session = Arc::new(Mutex::new(Session::new(board.clone())));
+        let (ended, commands) = mpsc::sync_channel(1);
+        let watched = Arc::downgrade(&session);
+        thread::spawn(move || watch_while_idle(&watched, &commands));
+        Self { session, board, ended }
+    }
+
+    /// Swaps the connection, or drops it. What is known of refs and secure fields stays.
+    pub fn replace_driver(&self, driver: Option<Arc<dyn Driver>>) {
+        let mut session = self.session.lock();
+        session.refs.invalidate();
+        let mut board = self.board.lock();
+        board.health.connection =
+            if driver.is_some() { ConnectionState::Stale } else { ConnectionState::Offline };
+        let old = std::mem::replace(&mut board.driver, driver);
+        drop(board);
+        drop(old);
+    }
+
+    /// Answers at once, whatever else is running.
+    pub fn health(&self) -> Health {
+        let driver = self.board.lock().driver();
+        let lost = driver.and_then(|driver| driver.alive()).err();
+        let mut board = self.board.lock();
+        if let Some(error) = lost.filter(|_| board.driver.is_some()) {
+            board.note(error);
+        }
+        board.health.clone()
+    }
+
+    pub fn runtime(&self) -> Option<Runtime> {
+        let driver = self.board.lock().driver().ok()?;
+        Some(driver.runtime())
+    }
+
+    /// Notes an error for `status`, and returns it redacted.
+    pub fn note(&self, error: Error) -> Error {
+        self.board.lock().note(error)
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        self.board.lock().redactor.redact(text).into_owned()
+    }
+
+    /// Sets what `fill --secret` may type. Secrets declared earlier stay redacted.
+    pub fn set_secrets(&self, secrets: Secrets) {
+        let session = &mut *self.session.lock();
+        session.privacy.declare(secrets);
+        self.board.lock().redactor = session.privacy.redactor.clone();
+    }
+
+    /// The screen at this moment, moving or not.
+    pub fn read(&self, budget: &Budget) -> Result<Arc<Screen>> {
+        self.with_session(|session| session.read(budget))
+    }
+
+    /// A fresh read, or the latest one while an action is running.
+    pub fn peek(&self, budget: &Budget) -> Result<Arc<Screen>> {
+        let latest = self.board.lock().health.screen.clone();
+        match (self.session.try_lock(), latest) {
+            (Some(mut session), _) => session.read(budget),
+            (None, Some(latest)) => Ok(latest),
+            (None, None) => self.read(budget),
+        }
+    }
+
+    /// The latest actions, oldest first.
+    pub fn recent(&self) -> Vec<Recent> {
+        let board = self.board.lock();
+        board.timeline.recent(&board.redactor)
+    }
+
+    /// The screen, given up to 2 s to settle.
+    pub fn screen(&self, budget: &Budget) -> Result<Arc<Screen>> {
+        self.with_session(|session| {
+            let mut watch = Watch::begin(session, budget)?;
+            watch.settle(session, budget).map(|()| watch.screen)
+        })
+    }
+
+    /// Gives refs to the elements that matter, or to all nodes.
+    pub fn list(&self, screen: Arc<Screen>, all: bool) -> Listing {
+        let nodes = if all { (0..screen.nodes().len()).collect() } else { screen.listed() };
+        Listing::new(screen, nodes, &mut self.session.lock().refs)
+    }
+
+    /// What the traced action did, with fresh refs. `None` if it never saw a screen.
+    pub fn effect<'a>(&self, action: &'a Action, trace: &'a Trace) -> Option<Effect<'a>> {
+        let after = trace.after.as_ref()?;
+        Some(Effect::new(
+            action,
+            trace,
+            trace.before.as_ref().unwrap_or(after),
+            self.list(after.clone(), false),
+        ))
+    }
+
+    pub fn act(&self, action: &Action, budget: &Budget) -> Trace {
+        let mut trace = self.traced(|trace| {
+            trace.action_id = self.board.lock().timeline.begin(action);
+            let mut session = self.agents_turn(budget)?;
+            let outcome = Act { session: &mut session, budget, trace }.perform(action);
+            trace.after = session.latest.as_ref().map(|read| read.screen.clone());
+            match outcome {
+                Err(error)
+                    if error.is_disconnection() && trace.dispatched && error.code != Code::OutcomeUnknown =>
+                {
+                    Err(Code::OutcomeUnknown
+                        .error(format!("{error}; the input was sent, but its outcome is unknown")))
+                }
+                Err(error) if error.is_disconnection() || error.code == Code::AppCrashed => Err(error),
+                outcome => match session.check_crash(budget) {
+                    Err(crash) if crash.code == Code::AppCrashed => Err(crash),
+                    _ => outcome,
+                },
+            }
+        });
+        trace.error = trace
+            .error
+            .map(|error| error.with("actionId", &trace.action_id).with("dispatched", trace.dispatched));
+        self.board.lock().timeline.end(&trace);
+        trace
+    }
+
+    /// A timeout is `condition_not_met`, whatever `wait.require` says.
+    pub fn wait(&self, wait: &Wait, budget: &Budget) -> Trace {
+        self.traced(|trace| {
+            let outcome = wait::wait(&self.session, wait, budget, trace);
+            trace.after.clone_from(&self.board.lock().health.screen);
+            outcome
+        })
+    }
+
+    /// See [`tapproof_protocol::Lease::conclude`].
+    pub fn conclude(
+        &self,
+        expected: &[Conditions],
+        patience: Duration,
+        budget: &Budget,
+    ) -> Result<Conclusion> {
+        self.with_session(|session| session.conclude(expected, patience, budget))
+    }
+
+    pub fn crash(&self, budget: &Budget) -> Result<Option<Crash>> {
+        self.session.lock().crash(budget)
+    }
+
+    /// Acts on the app's life, and returns the settled screen that follows.
+    pub fn control(
+        &self,
+        lifecycle: &dyn Lifecycle,
+        app: &App,
+        control: &Control,
+        budget: &Budget,
+    ) -> Result<Option<Arc<Screen>>> {
+        self.with_session(|session| {
+            let done = session.call(|_| lifecycle.control(app, control, budget.deadline));
+            session.touched();
+            done?;
+            let launched = match control {
+                Control::Install(_) => return Ok(None),
+                Control::Launch(_) => true,
+                _ => false,
+            };
+            let mut watch = Watch::begin(session, budget)?;
+            if launched {
+                let limit = budget.deadline.within(Duration::from_secs(10));
+                watch.until(session, limit, budget, |watch| {
+                    !watch.screen.is_blank() && !watch.screen.loading
+                })?;
+                (session.known_crash, session.standing_spinner) = (None, None);
+                session.last_input.iter_mut().for_each(|input| input.screen = None);
+            }
+            watch.settle(session, budget).map(|()| Some(watch.screen))
+        })
+    }
+
+    /// A PNG with secrets blanked, and with refs drawn if asked.
+    pub fn picture(&self, annotate: bool, budget: &Budget) -> Result<Image> {
+        let mut session = self.session.lock();
+        let guarded = annotate || session.privacy.is_guarding();
+        // A secret may appear or move while the picture is taken, so the trees on both sides of it count.
+        let before = guarded.then(|| session.read(budget)).transpose()?;
+        let image = session.call(|driver| driver.screenshot(budget.for_driver()))?;
+        let after = guarded.then(|| session.read(budget)).transpose()?;
+        let areas: Vec<_> =
+            before.iter().chain(&after).flat_map(|screen| picture::secret_areas(screen)).collect();
+        let refs = after
+            .filter(|_| annotate)
+            .map(|screen| Listing::new(screen.clone(), screen.listed(), &mut session.refs));
+        drop(session);
+        let image = picture::finish(image, &areas, refs.as_ref())?;
+        self.board.lock().health.picture = Some(Arc::new(image.clone()));
+        Ok(image)
+    }
+
+    /// Streams frames, with secrets blanked, until the guard is dropped or the driver is replaced.
+    pub fn mirror(&self, sink: FrameSink) -> Result<MirrorGuard> {
+        mirror::start(&self.board, sink)
+    }
+
+    pub fn logs(&self, since: Option<&str>, budget: &Budget) -> Result<Vec<LogLine>> {
+        let began = |id: &str| {
+            let known = self.board.lock().timeline.began(id);
+            known.ok_or_else(|| {
+                let error = Code::BadUsage.error(format!("this connection has had no recent action {id}"));
+                error.next("Use the id that an action printed, or leave out --since.")
+            })
+        };
+        let (since, driver) = (since.map(began).transpose()?, self.board.lock().driver()?);
+        let mut lines = driver.logs(since, budget.for_driver()).map_err(|error| self.note(error))?;
+        lines.drain(..lines.len().saturating_sub(LOG_LINES));
+        for line in &mut lines {
+            line.text = shorten(&self.redact(&line.text), 2000).into_owned();
+        }
+        Ok(lines)
+    }
+
+    /// A person's input from the panel. While a finger is down, actions wait; refs go stale.
+    /// Send `Move` at least every few seconds to keep a touch alive.
+    pub fn send_for_person(&self, input: &Input<'_>, budget: &Budget) -> Result<()> {
+        if let Input::Touch(TouchPhase::Down | TouchPhase::Move, _) = input {
+            self.board.lock().touch = Some(Deadline::after(TOUCH_EXPIRY));
+        }
+        let sent = self.with_session(|session| session.send(input, budget));
+        if sent.is_err() || matches!(input, Input::Touch(TouchPhase::Up | TouchPhase::Cancel, _)) {
+            self.board.lock().touch = None;
+        }
+        sent
+    }
+
+    fn with_session<T>(&self, work: impl FnOnce(&mut Session) -> T) -> T {
+        let result = work(&mut self.session.lock());
+        let _ = self.ended.try_send(());
+        result
+    }
+
+    fn traced(&self, work: impl FnOnce(&mut Trace) -> Result<()>) -> Trace {
+        let began = Instant::now();
+        let mut trace = Trace::default();
+        trace.error = work(&mut trace).err().map(|error| self.note(error));
+        trace.duration_ms = began.elapsed().as_millis() as u64;
+        let _ = self.ended.try_send(());
+        trace
+    }
+
+    /// The session, once no person is touching the screen.
+    fn agents_turn(&self, budget: &Budget) -> Result<MutexGuard<'_, Session>> {
+        let patience = budget.deadline.within(Duration::from_secs(30));
+        loop {
+            let mut session = self.session.lock();
+            let expired = self.board.lock().touch.take_if(|until| until.passed());
+            if expired.is_some() {
+                let _ = session.send(&Input::Touch(TouchPhase::Cancel, Point::default()), budget);
+            }
+            if self.board.lock().touch.is_none() {
+                return Ok(session);
+            }
+            drop(session);
+            budget.wanted()?;
+            if patience.passed() {
+                return Err(Code::PersonTouching.error("a person is touching the screen in the panel"));
+            }
+            thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+/// A clock can be told from an effect only by seeing it tick with no input. So for a few seconds after each
+/// command the screen is read now and then, unless reading is slow enough to delay the next command.
+fn watch_while_idle(session: &Weak<Mutex<Session>>, commands: &mpsc::Receiver<()>) {
+    const GAP: Duration = Duration::from_millis(250);
+    const READS: u32 = 18;
+    while commands.recv().is_ok() {
+        let mut reads = 0;
+        while reads < READS {
+            reads = match commands.recv_timeout(GAP) {
+                Ok(()) => 0,
+                Err(mpsc::RecvTimeoutError::Timeout) => reads + 1,
+                Err(mpsc::RecvTimeoutError::Disconnected) => return,
+            };
+            let session = session.upgrade().filter(|_| reads > 0);
+            if let Some(mut session) = session.as_deref().and_then(Mutex::try_lock)
+                && (session.latest.as_ref().is_none_or(|read| read.took > GAP / 2)
+                    || session.read(&Budget::ms(0)).is_err())
+            {
+                break;
+            }
+        }
+    }
+}
