@@ -10,6 +10,8 @@ pub const BACKEND_AX: i32 = 1;
 /// `backend`: a reader that stays running inside the Simulator.
 pub const BACKEND_BRIDGE: i32 = 3;
 pub const BUTTON_HOME: i32 = 1;
+pub const BUTTON_VOLUME_UP: i32 = 6;
+pub const BUTTON_VOLUME_DOWN: i32 = 7;
 /// Toggles the software keyboard.
 pub const BUTTON_EJECT: i32 = 8;
 pub const IMAGE_JPEG: i32 = 1;
@@ -178,6 +180,11 @@ pub struct ScreenshotRequest {
     pub quality: f64,
     #[prost(double, tag = "4")]
     pub scale_factor: f64,
+}
+
+impl ScreenshotRequest {
+    /// A frame for the mirror.
+    pub const FRAME: Self = Self { format: IMAGE_JPEG, quality: 0.7, scale_factor: 0.5 };
 }
 
 #[derive(Clone, PartialEq, Message)]

@@ -1,0 +1,97 @@
+//! Tells a placeholder from a value. An empty single-line field reports its placeholder as its value, and
+//! nothing in the tree marks it as such.
+
+use std::collections::HashMap;
+
+use tapproof_protocol::Result;
+use tapproof_screen::{Point, Rect, Role, States};
+
+use crate::tree::Tree;
+
+const FIELDS_REMEMBERED: usize = 2000;
+
+/// Names a field across reads, wherever it has moved to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FieldKey {
+    id: Option<String>,
+    label: String,
+    secure: bool,
+    /// Counts the earlier fields that are alike in all the above.
+    ordinal: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Known {
+    /// What the field reported when the Simulator was last asked about it.
+    asked_at: Option<String>,
+    told: Option<String>,
+    /// Found out by clearing the field, where the Simulator tells nothing.
+    learnt: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Placeholders {
+    known: HashMap<FieldKey, Known>,
+    pid: u64,
+}
+
+impl Tree {
+    /// Each text field's index and key.
+    pub fn fields(&self) -> Vec<(usize, FieldKey)> {
+        let mut counts = HashMap::new();
+        let fields =
+            self.nodes.iter().enumerate().filter(|(_, node)| node.role == Role::Textbox && node.is_app());
+        fields
+            .map(|(index, node)| {
+                let (id, label, secure) = (node.id.clone(), node.label.clone(), node.is(States::SECURE));
+                let count = counts.entry((&node.id, &node.label, secure)).or_insert(0);
+                *count += 1;
+                (index, FieldKey { id, label, secure, ordinal: *count })
+            })
+            .collect()
+    }
+}
+
+impl Placeholders {
+    /// Empties the fields that show their placeholder, and names unlabelled ones after it. `ask` gives the
+    /// placeholder of the field with this frame, and is called only when what a field reports has changed.
+    pub fn apply(
+        &mut self,
+        tree: &mut Tree,
+        mut ask: impl FnMut(Point, Rect) -> Result<Option<String>>,
+    ) -> Result<()> {
+        if (tree.pid != self.pid && !tree.fields().is_empty()) || self.known.len() > FIELDS_REMEMBERED {
+            *self = Self { known: HashMap::new(), pid: tree.pid };
+        }
+        for (index, key) in tree.fields() {
+            let (node, facts) = (&mut tree.nodes[index], &tree.facts[index]);
+            if node.is(States::MULTILINE) {
+                continue;
+            }
+            let known = self.known.entry(key).or_default();
+            let reported = node.value.clone().unwrap_or_default();
+            let matters = node.label.is_empty() || !(reported.is_empty() || node.is(States::SECURE));
+            if let Some(reach) = facts.reach.filter(|_| matters && known.asked_at.as_ref() != Some(&reported))
+                && let Some(answer) = ask(reach.center(), facts.frame)?
+            {
+                (known.asked_at, known.told) =
+                    (Some(reported.clone()), Some(answer).filter(|text| !text.is_empty()));
+            }
+            if [&known.told, &known.learnt].contains(&&Some(reported)) {
+                node.value = Some(String::new());
+            }
+            if node.label.is_empty() {
+                node.label = known.told.clone().unwrap_or_default();
+            }
+        }
+        Ok(())
+    }
+
+    pub fn of(&self, key: &FieldKey) -> Option<&str> {
+        self.known.get(key).and_then(|known| known.told.as_deref().or(known.learnt.as_deref()))
+    }
+
+    pub fn learn(&mut self, key: FieldKey, placeholder: String) {
+        self.known.entry(key).or_default().learnt = Some(placeholder);
+    }
+}
