@@ -75,8 +75,12 @@ fn role_named(word: &str) -> String {
     if field { "textbox".to_owned() } else { word }
 }
 
+/// As Markdown; with `{:#}`, as plain text for a message.
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quote = |text: &str| {
+            if f.alternate() { tapproof_screen::text::Quoted(text).to_string() } else { quote(text) }
+        };
         let mut role = self.role.chars();
         let capital = role.next().map(|first| first.to_ascii_uppercase());
         let parts = [

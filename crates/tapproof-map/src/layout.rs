@@ -79,6 +79,13 @@ impl<'a> Layout<'a> {
         self.parents[self.rows[index]?]
     }
 
+    pub fn is_web(&self) -> bool {
+        self.screen
+            .location
+            .as_deref()
+            .is_some_and(|location| location.starts_with("http") || location.starts_with("file:"))
+    }
+
     pub(crate) fn scrolls(&self, index: usize) -> bool {
         self.scrolls[index]
     }
@@ -107,6 +114,15 @@ impl<'a> Layout<'a> {
             .map_or(index, |(offset, _)| index + 1 + offset)
     }
 
+    /// The control that a node speaks for: the inverse of [`Self::speaker`].
+    pub fn owner(&self, index: usize) -> usize {
+        let mut around = std::iter::successors(Some(index), |&inner| self.parents[inner]);
+        around
+            .find(|&outer| self.node(outer).is_control())
+            .filter(|&control| self.speaker(control) == index)
+            .unwrap_or(index)
+    }
+
     /// The text that a person would call the screen by.
     pub fn title(&self) -> Option<usize> {
         let texts = || {
@@ -128,7 +144,7 @@ impl<'a> Layout<'a> {
         };
         // A web page keeps its first heading in the tree however far it is scrolled. Elsewhere
         // only what does not scroll is sure to stay.
-        let web = self.screen.location.as_deref().is_some_and(|location| location.contains("://"));
+        let web = self.is_web();
         texts()
             .find(|index| heading(index) && (web || in_bar(index)))
             .or_else(|| {

@@ -67,6 +67,19 @@ fn is_generated(id: &str) -> bool {
 }
 
 impl Element {
+    /// The element that a selector asks for.
+    pub(crate) fn sought(selector: &Selector, typed: &crate::Typed) -> Self {
+        let text = |text: &Option<String>| text.as_deref().map(|text| typed.mask(text)).unwrap_or_default();
+        let role = selector.role.map(|role| role.to_string()).unwrap_or_default();
+        Self {
+            role,
+            label: text(&selector.label),
+            id: text(&selector.id),
+            near: text(&selector.near),
+            at: None,
+        }
+    }
+
     /// The selector that finds it; empty for one that only coordinates find.
     pub fn selector(&self) -> Selector {
         let given = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());

@@ -29,6 +29,10 @@ impl Typed {
         }
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.texts.is_empty()
+    }
+
     /// Notes the app's own words on a screen that was shown before more is typed.
     pub(crate) fn precede(&mut self, screen: &Screen) {
         let labels = screen.nodes().iter().filter(|node| node.is_control()).map(|node| node.label.as_str());

@@ -1,0 +1,112 @@
+//! One operable element of a screen: `[HIGH, 2027-01-05] Button "Save" — stores it → List`.
+
+use super::rating::Rating;
+use super::syntax::bullet;
+use crate::Element;
+use crate::quote::{escape, unescape};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Absent in the oldest formats.
+    rating: Option<Rating>,
+    /// Absent where a person described the element in words.
+    pub element: Option<Element>,
+    /// The indentation and the bullet.
+    prefix: String,
+    /// The element as it was written.
+    written: String,
+    /// What follows the element.
+    tail: String,
+    /// Lines that a person put under the entry.
+    pub(super) notes: Vec<String>,
+}
+
+impl Entry {
+    pub(super) fn new(prefix: &str, rating: Rating, element: &Element) -> Self {
+        Self {
+            rating: Some(rating),
+            element: Some(element.clone()),
+            prefix: prefix.to_owned(),
+            written: format!(" {element}"),
+            tail: String::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub(super) fn read(line: &str) -> Option<Self> {
+        let (_, text) = bullet(line)?;
+        let (rating, rest) = Rating::read(text).map_or((None, text), |(rating, rest)| (Some(rating), rest));
+        let (element, tail) =
+            Element::read(rest).map_or((None, rest), |(element, tail)| (Some(element), tail));
+        let rating_length = text.len() - rest.len();
+        let prefix_length = line.len() - text.len();
+        Some(Self {
+            rating,
+            element,
+            // The rating stays as it was spelt until it changes.
+            prefix: line[..prefix_length + rating_length].to_owned(),
+            written: rest[..rest.len() - tail.len()].to_owned(),
+            tail: tail.to_owned(),
+            notes: Vec::new(),
+        })
+    }
+
+    pub fn rating(&self) -> Rating {
+        self.rating.unwrap_or(Rating::SEEN)
+    }
+
+    pub(super) fn is_rated(&self) -> bool {
+        self.rating.is_some()
+    }
+
+    pub(super) fn bullet(&self) -> &str {
+        self.prefix.split(['[', '［']).next().unwrap_or_default()
+    }
+
+    pub(super) fn rate(&mut self, rating: Rating) {
+        if self.rating != Some(rating) {
+            let gap = if self.rating.is_none() { " " } else { "" };
+            self.written.insert_str(0, gap);
+            self.prefix = self.bullet().to_owned();
+            self.rating = Some(rating);
+        }
+    }
+
+    /// The name of the screen that the element leads to.
+    pub fn leads_to(&self) -> Option<String> {
+        self.tail.rsplit_once('→').map(|(_, name)| unescape(name.trim()))
+    }
+
+    pub(super) fn lead_to(&mut self, name: &str) {
+        let kept = self.tail.rsplit_once('→').map_or(self.tail.as_str(), |(before, _)| before);
+        self.tail = format!("{} → {}", kept.trim_end(), escape(name));
+    }
+
+    /// Whether it holds nothing that a person wrote, and so may be dropped.
+    pub(super) fn is_generated(&self, is_screen: &impl Fn(&str) -> bool) -> bool {
+        self.rating.is_some()
+            && self.notes.is_empty()
+            && self.element.as_ref().is_some_and(|element| self.written == format!(" {element}"))
+            && (self.tail.is_empty()
+                || self.tail.strip_prefix(" → ").is_some_and(|name| is_screen(&unescape(name))))
+    }
+
+    /// Forgets a destination that is leaving the map.
+    pub(super) fn unlink(&mut self, name: &str) {
+        if let Some(kept) = self.tail.strip_suffix(&format!(" → {}", escape(name))) {
+            self.tail = kept.to_owned();
+        }
+    }
+
+    /// Everything after the rating.
+    pub fn text(&self) -> String {
+        format!("{}{}", self.written, self.tail).trim().to_owned()
+    }
+
+    pub(super) fn lines(&self) -> impl Iterator<Item = String> {
+        let rating = self.rating.filter(|_| self.prefix == self.bullet());
+        let rating = rating.map(|rating| rating.to_string()).unwrap_or_default();
+        let line = format!("{}{rating}{}{}", self.prefix, self.written, self.tail);
+        std::iter::once(line).chain(self.notes.iter().cloned())
+    }
+}
