@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use tapproof_host::{Cancel, Deadline, digest};
+use tapproof_protocol::{Redactor, Secrets};
 
 pub use error::ModelError;
 pub use reply::object_schema;
@@ -35,7 +36,7 @@ pub struct Choice {
     pub name: String,
     /// A server to use in place of the provider's own.
     pub url: Option<String>,
-    /// Environment variables that a `cmd:` program must not inherit.
+    /// Environment variables whose values no prompt may hold, and no `cmd:` program inherit.
     pub secrets: Vec<String>,
 }
 
@@ -87,6 +88,7 @@ pub struct Model {
     keys: Vec<String>,
     backend: Arc<Backend>,
     cancel: Cancel,
+    redactor: Redactor,
 }
 
 impl Model {
@@ -112,9 +114,11 @@ impl Model {
             _ => reads_images,
         };
         let url = choice.url.as_deref().unwrap_or_default();
+        let value_of = |name: &String| Some((name.clone(), std::env::var(name).ok()?));
         Ok(Self {
             identity: digest(format!("{provider}:{name}\n{url}")),
             keys: keys_in_environment(),
+            redactor: Redactor::new(&Secrets(choice.secrets.iter().filter_map(value_of).collect())),
             ..Self::with_backend(shown, backend).reading_images(reads_images)
         })
     }
@@ -135,6 +139,7 @@ impl Model {
             keys: Vec::new(),
             backend: Arc::new(backend),
             cancel: Cancel::default(),
+            redactor: Redactor::default(),
         }
     }
 
@@ -170,6 +175,9 @@ impl Model {
         transcript: &mut Transcript,
     ) -> Result<T, ModelError> {
         let started = Instant::now();
+        let [system, user] =
+            [&prompt.system, &prompt.user].map(|text| self.redactor.redact(text).into_owned());
+        let prompt = &Prompt { system, user, ..prompt.clone() };
         let images = if self.reads_images { prompt.images.as_slice() } else { &[] };
         let deadline = Deadline::after(timeout);
         let answer = match &*self.backend {
@@ -203,7 +211,7 @@ impl Model {
 
     /// Providers and programs echo a rejected key, and replies are stored.
     fn without_keys(&self, text: &str) -> String {
-        self.keys.iter().fold(text.to_owned(), |text, key| text.replace(key, "[key]"))
+        self.keys.iter().fold(self.redactor.redact(text).into_owned(), |text, key| text.replace(key, "[key]"))
     }
 }
 

@@ -33,7 +33,7 @@ pub(crate) fn refusal(
     brief: &Brief,
 ) -> Option<String> {
     let goes_back = matches!(action, Action::Press(press) if press.key == Key::Back);
-    if !goes_back && !is_in_app(screen, brief.app.as_deref()) {
+    if !goes_back && !is_in_app(screen, &brief.apps) {
         return Some("this screen is outside the app; only `press back` is allowed here".into());
     }
     let Action::Fill(fill) = action else { return None };
@@ -46,11 +46,11 @@ pub(crate) fn refusal(
     (!named && !secure).then(|| "a secret goes only into a secure field, or where a step names it".into())
 }
 
-fn is_in_app(screen: &Screen, app: Option<&str>) -> bool {
-    let (Some(front), Some(app)) = (screen.app.as_deref(), app) else { return true };
+fn is_in_app(screen: &Screen, apps: &[String]) -> bool {
+    let Some(front) = screen.app.as_deref() else { return true };
     let holds = |text: &str, parts: &[&str]| parts.iter().any(|part| text.to_lowercase().contains(part));
     let has_dialog = || screen.nodes().iter().any(|node| matches!(node.role, Role::Dialog | Role::Alert));
-    if front == app {
+    if apps.iter().any(|app| app == front) {
         true
     } else if front.contains("://") {
         screen.location.as_deref().is_some_and(|url| holds(url, &SIGN_IN))

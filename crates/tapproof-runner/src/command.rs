@@ -3,8 +3,9 @@
 use tapproof_model::Variables;
 use tapproof_protocol::{Action, Element, Key, Query, Step, Wait, placeholders, substitute, words};
 
-use crate::hands::PATIENCE;
 use crate::view::{View, looks_generated};
+
+const LONGEST_WAIT_MS: u64 = 60_000;
 
 #[derive(Debug)]
 pub(crate) enum Command {
@@ -37,7 +38,7 @@ pub(crate) fn read(
     let step = match step.map_err(|error| error.to_string())? {
         Step::Action(action) => Step::Action(lasting(action.without_expectations(), view)?),
         Step::Query(Query::Wait(wait) | Query::Expect(wait)) => {
-            let timeout = wait.timeout.map(|ms| ms.min(PATIENCE.as_millis() as u64));
+            let timeout = wait.timeout.map(|ms| ms.min(LONGEST_WAIT_MS));
             Step::Query(Query::Wait(Wait { conditions: wait.conditions, timeout, ..Wait::default() }))
         }
         _ => return Err(format!("`{verb}` is not one of your commands")),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use tapproof_model::{Model, ModelError, Variables};
 use tapproof_protocol::{Action, Step};
+use tapproof_record::{Ending, Origin};
 use tapproof_screen::text::{Quoted, fold, shorten};
 use tapproof_screen::{Changes, Role, Screen};
 
@@ -13,7 +14,7 @@ use crate::hands::{Hands, Outcome};
 use crate::prompt::{Reply, Status, Turn};
 use crate::replay::Misfit;
 use crate::view::{self, View};
-use crate::{ACTION_LIMIT, Brief, Halt, Origin, Pitfall, Runner, bounds};
+use crate::{ACTION_LIMIT, Brief, Pitfall, Runner, bounds};
 
 /// This many actions or replies in a row without progress is stuck.
 const STUCK_AFTER: usize = 3;
@@ -40,11 +41,11 @@ impl Runner {
         brief: &Brief,
         misfit: Option<&Misfit<'_>>,
         hands: &mut Hands<'_>,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Ending> {
         let model = self
             .model
             .clone()
-            .ok_or_else(|| Halt::Stuck("these steps have no route; name a model with --model".into()))?;
+            .ok_or_else(|| Ending::Stuck("these steps have no route; name a model with --model".into()))?;
         let history = hands
             .done
             .iter()
@@ -66,7 +67,9 @@ impl Runner {
         while !drive.turn(&model)? {
             if drive.idle >= STUCK_AFTER {
                 let last = drive.history.last().map_or("", String::as_str);
-                return Err(Halt::Stuck(format!("{STUCK_AFTER} actions made no progress; the last: {last}")));
+                return Err(Ending::Stuck(format!(
+                    "{STUCK_AFTER} actions made no progress; the last: {last}"
+                )));
             }
         }
         Ok(())
@@ -75,7 +78,7 @@ impl Runner {
 
 impl Drive<'_, '_> {
     /// One call and its commands. True when the steps are done.
-    fn turn(&mut self, model: &Model) -> Result<bool, Halt> {
+    fn turn(&mut self, model: &Model) -> Result<bool, Ending> {
         self.hands.check_time()?;
         let view = View::of(&self.hands.screen);
         let reply = match self.ask(model, &view) {
@@ -84,7 +87,9 @@ impl Drive<'_, '_> {
             Err(error @ ModelError::Malformed(_)) if self.idle == 0 => {
                 return Ok(self.stall(format!("Nothing was done: {error}")));
             }
-            Err(error) => return Err(Halt::Model(error)),
+            Err(ModelError::Interrupted) => return Err(Ending::Interrupted),
+            Err(error @ ModelError::Timeout) => return Err(Ending::Timeout(error.to_string())),
+            Err(error) => return Err(Ending::Stuck(error.to_string())),
         };
         let variables = self.hands.stage.variables();
         let plain = |text: &str| {
@@ -96,9 +101,9 @@ impl Drive<'_, '_> {
         }
         let note = Quoted(&plain(&reply.note)).to_string();
         match reply.status {
-            Status::Blocked => return Err(Halt::Stuck(format!("the runner gave up: {note}"))),
+            Status::Blocked => return Err(Ending::Stuck(format!("the runner gave up: {note}"))),
             Status::PreconditionFailed => {
-                return Err(Halt::PreconditionFailed(format!("the runner says: {note}")));
+                return Err(Ending::PreconditionFailed(format!("the runner says: {note}")));
             }
             Status::Continue if reply.commands.is_empty() => {
                 return Ok(self.stall("You gave no command.".into()));
@@ -136,9 +141,9 @@ impl Drive<'_, '_> {
     }
 
     /// True when the next command may follow.
-    fn obey(&mut self, line: &str, view: &View, model: &Model) -> Result<bool, Halt> {
+    fn obey(&mut self, line: &str, view: &View, model: &Model) -> Result<bool, Ending> {
         if self.runner.actions_taken == ACTION_LIMIT {
-            return Err(Halt::Timeout(format!(
+            return Err(Ending::Timeout(format!(
                 "the steps took more than {ACTION_LIMIT} actions; split the case or make some steps exact"
             )));
         }
@@ -168,7 +173,7 @@ impl Drive<'_, '_> {
         }
     }
 
-    fn step(&mut self, step: &Step, optional: bool) -> Result<bool, Halt> {
+    fn step(&mut self, step: &Step, optional: bool) -> Result<bool, Ending> {
         if let Some(why) = self.refusal(step) {
             return Ok(self.stall(format!("`{step}`: not done, {why}")));
         }

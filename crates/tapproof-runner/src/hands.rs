@@ -2,16 +2,14 @@
 //! Scrolling, the keyboard and spinners are dealt with here, at no model call.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tapproof_protocol::{Action, Code, Error, KeyboardCommand, Query, ScrollTo, Step, Trace, Wait};
+use tapproof_record::{Ending, Origin};
 use tapproof_screen::{Changes, Conditions, Keyboard, Node, Role, Screen, Visibility};
 use tapproof_suite::{Leg, RouteAction};
 
-use crate::{Halt, Origin, Stage};
+use crate::Stage;
 
-/// How long spinners and streaming text are waited out.
-pub(crate) const PATIENCE: Duration = Duration::from_mins(1);
 /// Longer than any platform shows a toast.
 const TOAST_MS: u64 = 5000;
 
@@ -36,16 +34,15 @@ pub(crate) struct Hands<'a> {
 }
 
 impl<'a> Hands<'a> {
-    pub(crate) fn new(stage: &'a mut dyn Stage) -> Result<Self, Halt> {
-        let mut hands = Self { screen: stage.screen()?, stage, done: Vec::new(), faded: Vec::new() };
-        // A spinner that is there from the start may be part of the page, so outlasting it is no fault.
-        if hands.screen.loading || hands.screen.has_spinner() {
-            hands.wait_out_loading(PATIENCE.min(hands.stage.time_left() / 4))?;
+    pub(crate) fn new(stage: &'a mut dyn Stage) -> Result<Self, Ending> {
+        let mut screen = stage.screen()?;
+        if is_busy(&screen) {
+            screen = stage.rest()?;
         }
-        Ok(hands)
+        Ok(Self { stage, screen, done: Vec::new(), faded: Vec::new() })
     }
 
-    pub(crate) fn look_again(&mut self) -> Result<(), Halt> {
+    pub(crate) fn look_again(&mut self) -> Result<(), Ending> {
         let old = std::mem::replace(&mut self.screen, self.stage.screen()?);
         let gone = Changes::between(&old, &self.screen).removed.into_iter().map(|index| &old.nodes()[index]);
         self.faded.extend(
@@ -55,9 +52,9 @@ impl<'a> Hands<'a> {
         Ok(())
     }
 
-    pub(crate) fn check_time(&self) -> Result<(), Halt> {
+    pub(crate) fn check_time(&self) -> Result<(), Ending> {
         if self.stage.time_left().is_zero() {
-            Err(Halt::Timeout("the case's time ran out".into()))
+            Err(Ending::Timeout("the case's time ran out".into()))
         } else {
             Ok(())
         }
@@ -75,14 +72,17 @@ impl<'a> Hands<'a> {
         found.into_iter().map(|index| &self.screen.nodes()[index]).collect()
     }
 
-    pub(crate) fn perform(&mut self, step: &Step, origin: Origin, optional: bool) -> Result<Outcome, Halt> {
+    pub(crate) fn perform(&mut self, step: &Step, origin: Origin, optional: bool) -> Result<Outcome, Ending> {
         self.check_time()?;
         self.uncover(step, origin)?;
         let before = Arc::clone(&self.screen);
         let trace = self.send(step, origin)?;
         let began_loading = self.screen.loading || (self.screen.has_spinner() && !before.has_spinner());
-        if trace.dispatched && (began_loading || !trace.settled) && !self.wait_out_loading(PATIENCE)? {
-            return Err(Halt::Timeout(format!("the app was still loading long after `{step}`")));
+        if trace.dispatched && (began_loading || !trace.settled) {
+            self.screen = self.stage.rest()?;
+            if began_loading && is_busy(&self.screen) {
+                return Err(Ending::Timeout(format!("the app never finished loading after `{step}`")));
+            }
         }
         let mut step = step.clone();
         let outcome = match trace.error {
@@ -118,22 +118,15 @@ impl<'a> Hands<'a> {
     }
 
     /// Performs a step that stays out of the route.
-    pub(crate) fn send(&mut self, step: &Step, origin: Origin) -> Result<Trace, Halt> {
+    fn send(&mut self, step: &Step, origin: Origin) -> Result<Trace, Ending> {
         let trace = self.stage.perform(step, origin)?;
-        match &trace.error {
-            Some(error) if error.code == Code::AppCrashed => return Err(Halt::Crashed),
-            Some(error) if error.is_disconnection() || error.code == Code::Cancelled => {
-                return Err(error.clone().into());
-            }
-            _ => {}
-        }
         if let Some(after) = &trace.after {
             self.screen = Arc::clone(after);
         }
         Ok(trace)
     }
 
-    fn uncover(&mut self, step: &Step, origin: Origin) -> Result<(), Halt> {
+    fn uncover(&mut self, step: &Step, origin: Origin) -> Result<(), Ending> {
         let Step::Action(action) = step else { return Ok(()) };
         let Some(element) = action.element().filter(|_| !matches!(action, Action::ScrollTo(_))) else {
             return Ok(());
@@ -149,16 +142,6 @@ impl<'a> Hands<'a> {
             )?;
         }
         Ok(())
-    }
-
-    /// Whether the loading ended.
-    fn wait_out_loading(&mut self, limit: Duration) -> Result<bool, Halt> {
-        let conclusion = self.stage.wait_out_loading(limit.min(self.stage.time_left()))?;
-        if conclusion.crash.is_some() {
-            return Err(Halt::Crashed);
-        }
-        self.screen = conclusion.screen;
-        Ok(!conclusion.loading)
     }
 
     /// A field that only added punctuation took the text. The step learns to expect that.
@@ -199,4 +182,8 @@ impl<'a> Hands<'a> {
         }
         Leg { prose, actions: self.done, ends_on }
     }
+}
+
+fn is_busy(screen: &Screen) -> bool {
+    screen.loading || screen.has_spinner()
 }

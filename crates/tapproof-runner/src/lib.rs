@@ -13,12 +13,13 @@ mod replay;
 mod stage;
 mod view;
 
-use tapproof_model::{Model, ModelError, Transcript};
-use tapproof_protocol::{Action, Error};
+use tapproof_model::{Model, Transcript};
+use tapproof_protocol::Action;
+use tapproof_record::Ending;
 use tapproof_suite::Leg;
 
 use crate::hands::Hands;
-pub use crate::stage::{Origin, Stage};
+pub use crate::stage::Stage;
 
 /// The most actions that a model may take for a case's steps, and again for its presets.
 pub const ACTION_LIMIT: usize = 20;
@@ -33,8 +34,8 @@ pub struct Brief {
     pub steps: Vec<String>,
     /// The names of the suite's secrets.
     pub secrets: Vec<String>,
-    /// The suite's package, bundle id or web origin.
-    pub app: Option<String>,
+    /// The packages, bundle ids or web origins that count as the suite's app.
+    pub apps: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -42,25 +43,6 @@ pub enum Earlier {
     Prose(String),
     /// Shown without its `--expect-*` arguments.
     Exact(Box<Action>),
-}
-
-/// Why the steps were not completed.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Halt {
-    PreconditionFailed(String),
-    Stuck(String),
-    Crashed,
-    /// The time or the action limit ran out.
-    Timeout(String),
-    Model(ModelError),
-    /// The target was lost, or the run was cancelled.
-    Target(Error),
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Target(error)
-    }
 }
 
 /// A place where a route no longer fitted and the model took over.
@@ -91,6 +73,8 @@ pub struct Runner {
     pub transcript: Transcript,
     /// Why this attempt may not pass, although its steps were all sent.
     pub doubt: Option<String>,
+    /// A replayed action that had an effect when it was recorded, and has none now.
+    pub lost_effect: Option<String>,
 }
 
 impl Runner {
@@ -109,7 +93,10 @@ impl Runner {
         brief: &Brief,
         route: Option<&Leg>,
         stage: &mut dyn Stage,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Ending> {
+        if let Some(step) = &self.lost_effect {
+            return Err(Ending::Stuck(format!("`{step}` no longer has any effect")));
+        }
         let mut hands = Hands::new(stage)?;
         let calls = self.transcript.calls.len();
         match route {

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use tapproof_protocol::{Action, Code, Deadline, Query, Step};
+use tapproof_record::{Ending, Origin};
 use tapproof_suite::{Leg, RouteAction};
 
 use crate::hands::{Hands, Outcome};
-use crate::{Brief, Halt, Heal, Origin, Runner};
+use crate::{Brief, Heal, Runner};
 
 /// How long a screen may lag behind its recording, which had a model's thinking time to arrive in.
 const GRACE: Duration = Duration::from_secs(2);
@@ -20,13 +21,13 @@ pub(crate) struct Misfit<'a> {
 }
 
 impl Runner {
-    pub(crate) fn replay(&mut self, brief: &Brief, route: &Leg, hands: &mut Hands<'_>) -> Result<(), Halt> {
-        let Some(misfit) = follow(route, hands)? else { return Ok(()) };
+    pub(crate) fn replay(&mut self, brief: &Brief, route: &Leg, hands: &mut Hands<'_>) -> Result<(), Ending> {
+        let Some(misfit) = follow(route, hands, &mut self.lost_effect)? else { return Ok(()) };
         if self.model.is_none() {
             let reason =
                 format!("the route no longer fits: {}; name a model with --model to heal it", misfit.reason);
             if !misfit.left.is_empty() {
-                return Err(Halt::Stuck(reason));
+                return Err(Ending::Stuck(reason));
             }
             // Every step was sent, so a missed expectation is still a Fail.
             self.doubt = Some(reason);
@@ -54,7 +55,11 @@ impl Runner {
     }
 }
 
-fn follow<'a>(route: &'a Leg, hands: &mut Hands<'_>) -> Result<Option<Misfit<'a>>, Halt> {
+fn follow<'a>(
+    route: &'a Leg,
+    hands: &mut Hands<'_>,
+    lost_effect: &mut Option<String>,
+) -> Result<Option<Misfit<'a>>, Ending> {
     for (index, recorded) in route.actions.iter().enumerate() {
         let misfit = |reason: String| Ok(Some(Misfit { reason, left: &route.actions[index..] }));
         let step = parse(&recorded.step)?;
@@ -66,18 +71,22 @@ fn follow<'a>(route: &'a Leg, hands: &mut Hands<'_>) -> Result<Option<Misfit<'a>
         if !arrives_on(&recorded.screen, hands)? {
             return misfit(format!("`{step}` was recorded on another screen"));
         }
-        let lost = |what: String| {
-            Err(Halt::Stuck(format!("the recorded action `{step}` has lost its effect: {what}")))
-        };
         match hands.perform(&step, Origin::Route, recorded.optional)? {
             Outcome::NoEffect | Outcome::Satisfied if recorded.effect => {
-                return lost("nothing changed".into());
+                *lost_effect = Some(recorded.step.clone());
+                // After the last step the expected results can still be judged, and may show a Fail.
+                let is_last = route.actions[index + 1..].iter().all(|later| later.optional);
+                return if is_last {
+                    Ok(None)
+                } else {
+                    Err(Ending::Stuck(format!("`{step}` no longer has any effect")))
+                };
             }
-            Outcome::Missed(error) => return lost(error.to_string()),
+            Outcome::Missed(error) => return Err(Ending::Missed(error.to_string())),
             Outcome::Refused(_) if recorded.optional => hands.done.push(recorded.clone()),
             Outcome::Refused(error) if is_not_found(error.code) => return misfit(error.to_string()),
             Outcome::Refused(error) => {
-                return Err(Halt::Stuck(format!("`{step}` could not be replayed: {error}")));
+                return Err(Ending::Stuck(format!("`{step}` could not be replayed: {error}")));
             }
             _ => {}
         }
@@ -87,10 +96,10 @@ fn follow<'a>(route: &'a Leg, hands: &mut Hands<'_>) -> Result<Option<Misfit<'a>
 }
 
 /// A route is a file that anyone may edit, and it gets no more than the model that wrote it.
-fn parse(text: &str) -> Result<Step, Halt> {
+fn parse(text: &str) -> Result<Step, Ending> {
     match text.parse() {
         Ok(step @ (Step::Action(_) | Step::Query(Query::Wait(_)))) => Ok(step),
-        _ => Err(Halt::Stuck(format!(
+        _ => Err(Ending::Stuck(format!(
             "the route holds {text:?}, which is no action or wait; delete its file to learn it afresh"
         ))),
     }
@@ -107,7 +116,7 @@ fn applies(recorded: &RouteAction, step: &Step, hands: &Hands<'_>) -> bool {
     is_present && hands.stage.recognises(&recorded.screen, &hands.screen)
 }
 
-fn arrives_on(identity: &str, hands: &mut Hands<'_>) -> Result<bool, Halt> {
+fn arrives_on(identity: &str, hands: &mut Hands<'_>) -> Result<bool, Ending> {
     let grace = Deadline::after(GRACE);
     while !hands.stage.recognises(identity, &hands.screen) {
         if grace.passed() {

@@ -4,31 +4,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapproof_model::Variables;
-use tapproof_protocol::{Conclusion, Result, Step, Trace};
+use tapproof_protocol::{Step, Trace};
+use tapproof_record::{Ending, Origin};
 use tapproof_screen::Screen;
 
-/// Who chose a step.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
-    Model,
-    Route,
-    /// The model, after the route stopped fitting.
-    Healed,
-}
-
-/// The app under test, and what is known about it. An `Err` means that the target is lost.
+/// The app under test, and what is known about it. An `Err` means that the attempt cannot go on.
 pub trait Stage {
     /// The screen now, with secrets redacted.
-    fn screen(&mut self) -> Result<Arc<Screen>>;
+    fn screen(&mut self) -> Result<Arc<Screen>, Ending>;
 
     /// Expands, performs and records an action or a wait. Its own failure is in the trace.
-    fn perform(&mut self, step: &Step, origin: Origin) -> Result<Trace>;
+    fn perform(&mut self, step: &Step, origin: Origin) -> Result<Trace, Ending>;
 
-    /// Waits until loading, spinners and streaming text have ended, for at most `limit`.
-    fn wait_out_loading(&mut self, limit: Duration) -> Result<Conclusion>;
+    /// The screen once loading, spinners and streaming text have ended, or have had their time.
+    fn rest(&mut self) -> Result<Arc<Screen>, Ending>;
 
     /// An image with secrets blanked.
-    fn picture(&mut self) -> Result<Vec<u8>>;
+    fn picture(&mut self) -> Result<Vec<u8>, Ending>;
 
     fn time_left(&self) -> Duration;
 
