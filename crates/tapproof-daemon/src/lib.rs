@@ -1,1 +1,18 @@
 //! The background process that holds tasks, claims and connections.
+
+mod answer;
+mod approvals;
+mod attach;
+mod claims;
+mod daemon;
+mod failures;
+mod lease;
+mod panel;
+mod selftest;
+mod server;
+mod status;
+mod targets;
+mod tasks;
+mod verbs;
+
+pub use server::serve;

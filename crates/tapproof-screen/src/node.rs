@@ -34,6 +34,8 @@ bitflags::bitflags! {
         const AMBIENT = 1 << 14;
         /// Showed a secret, which has been redacted. Set by the surface, never by a driver.
         const REDACTED = 1 << 15;
+        /// Sends a form when pressed.
+        const SUBMIT = 1 << 16;
     }
 }
 
@@ -64,6 +66,9 @@ pub struct Node {
     /// The developer's identifier: a test id, resource id or accessibility identifier.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
+    /// Where a web link goes, as an absolute URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub href: Option<String>,
     /// What a select offers, where the platform tells.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub options: Vec<String>,

@@ -26,6 +26,18 @@ pub(crate) struct Act<'a> {
 
 impl Act<'_> {
     pub fn perform(&mut self, action: &Action) -> Result<()> {
+        let patience = self.budget.deadline.within(SETTLE_LIMIT);
+        loop {
+            match self.attempt(action) {
+                // The element slid from under the finger, and the driver kept the touch from the app.
+                Err(error)
+                    if error.code == Code::ElementMoving && !self.trace.dispatched && !patience.passed() => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn attempt(&mut self, action: &Action) -> Result<()> {
         match action {
             Action::Tap(tap) => self.tap(tap),
             Action::Fill(fill) => self.fill(fill),

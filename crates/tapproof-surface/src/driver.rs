@@ -66,7 +66,7 @@ pub trait Driver: Send + Sync {
     }
 
     /// Sends the input once, and never again by a retry. It returns when the platform has taken it.
-    /// `unsupported`, `invalid_value` and `not_editable` promise that nothing was sent; after a lost
+    /// `unsupported`, `invalid_value`, `not_editable` and `element_moving` promise that nothing reached the app; after a lost
     /// connection the surface reports the outcome as unknown.
     fn send(&self, input: &Input<'_>, deadline: Deadline) -> Result<()>;
 

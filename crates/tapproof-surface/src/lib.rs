@@ -27,6 +27,7 @@ pub use driver::{
 };
 pub use effect::Effect;
 pub use listing::Listing;
+pub use picture::picture_size;
 pub use session::Health;
 pub use surface::Surface;
 pub use timeline::{Outcome, Recent};

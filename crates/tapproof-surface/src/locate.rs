@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tapproof_protocol::{Code, Deadline, Element, Error, Result};
+use tapproof_protocol::{Code, Element, Error, Result};
 use tapproof_screen::{
     Motion, Node, Point, Rect, Screen, Selector, States,
     text::{Quoted, shorten},
@@ -60,12 +60,13 @@ impl Session {
         refuse: impl Fn(&Node) -> Result<()>,
         budget: &Budget,
     ) -> Result<Located> {
-        let patience = budget.deadline.within(PATIENCE);
         let earlier =
             self.latest.as_ref().filter(|read| self.last_input.as_ref().is_none_or(|i| i.at < read.at));
         let earlier = earlier.map(|read| (read.screen.clone(), read.at));
         let mut resting: Option<(Rect, Instant)> = None;
         let mut watch = Watch::begin(self, budget)?;
+        // Counted from here, since one read may take longer than all the patience.
+        let patience = budget.deadline.within(PATIENCE);
         loop {
             let screen = watch.screen.clone();
             let failure = match self.resolve(element, &screen, suits) {
@@ -119,9 +120,8 @@ impl Session {
 
     /// The screen once it is still, for input that addresses no element.
     pub fn still_screen(&mut self, budget: &Budget) -> Result<Arc<Screen>> {
-        let limit: Deadline = budget.deadline.within(PATIENCE);
         let mut watch = Watch::begin(self, budget)?;
-        watch.until(self, limit, budget, Watch::is_still)?;
+        watch.until(self, budget.deadline.within(PATIENCE), budget, Watch::is_still)?;
         Ok(watch.screen)
     }
 

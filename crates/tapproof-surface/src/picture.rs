@@ -29,7 +29,6 @@ pub(crate) fn finish(image: Image, areas: &[Rect], refs: Option<&Listing>) -> Re
     if areas.is_empty() && refs.is_none() {
         return Ok(image);
     }
-    let broken = |error| Code::RuntimeFailed.error(format!("the screenshot is no valid picture: {error}"));
     let mut canvas = image::load_from_memory(&image.bytes).map_err(broken)?.into_rgb8();
     let width = f64::from(canvas.width());
     for area in areas {
@@ -43,10 +42,8 @@ pub(crate) fn finish(image: Image, areas: &[Rect], refs: Option<&Listing>) -> Re
             }
         }
     }
-    let format =
-        if image.format == ImageFormat::Png { image::ImageFormat::Png } else { image::ImageFormat::Jpeg };
     let mut bytes = Vec::new();
-    canvas.write_to(&mut Cursor::new(&mut bytes), format).map_err(broken)?;
+    canvas.write_to(&mut Cursor::new(&mut bytes), codec(&image)).map_err(broken)?;
     Ok(Image { bytes, ..image })
 }
 
@@ -85,4 +82,19 @@ fn paint(canvas: &mut RgbImage, area: Rect, colour: Rgb<u8>) {
             canvas.put_pixel(x, y, colour);
         }
     }
+}
+
+/// The width and height in pixels.
+pub fn picture_size(image: &Image) -> Result<(u32, u32)> {
+    let size = image::ImageReader::with_format(Cursor::new(&image.bytes), codec(image)).into_dimensions();
+    size.map_err(broken)
+}
+
+fn codec(image: &Image) -> image::ImageFormat {
+    if image.format == ImageFormat::Png { image::ImageFormat::Png } else { image::ImageFormat::Jpeg }
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "it is given to `map_err`")]
+fn broken(error: image::ImageError) -> tapproof_protocol::Error {
+    Code::RuntimeFailed.error(format!("the screenshot is no valid picture: {error}"))
 }

@@ -72,7 +72,9 @@ impl Privacy {
             }
             if !self.redactor.is_empty() {
                 let texts =
-                    [Some(&mut node.label), node.value.as_mut(), node.id.as_mut()].into_iter().flatten();
+                    [Some(&mut node.label), node.value.as_mut(), node.id.as_mut(), node.href.as_mut()]
+                        .into_iter()
+                        .flatten();
                 let found = texts.chain(&mut node.options).filter_map(|text| self.scrub(text)).count() > 0;
                 node.states |= if found { States::REDACTED } else { States::empty() };
             }

@@ -188,6 +188,11 @@ pub(crate) fn pause(driver: Option<&dyn Driver>, until: Deadline) {
 pub(crate) fn may_have_been_sent(error: &Error) -> bool {
     !matches!(
         error.code,
-        Code::Unsupported | Code::InvalidValue | Code::NotEditable | Code::SecureField | Code::Cancelled
+        Code::Unsupported
+            | Code::ElementMoving
+            | Code::InvalidValue
+            | Code::NotEditable
+            | Code::SecureField
+            | Code::Cancelled
     )
 }

@@ -1,3 +1,72 @@
-//! The command line.
+//! The `tapproof` binary: it parses, asks and prints, and has no logic of its own.
 
-fn main() {}
+mod cli;
+mod output;
+mod remote;
+
+use std::{env, io, process::ExitCode, sync::Arc};
+
+use clap::{CommandFactory, Parser};
+use tapproof_host::{Home, os};
+use tapproof_protocol::{Caller, Request, Result, words};
+use tapproof_surface::Platform;
+
+use crate::cli::{App, Cli, Command};
+
+/// What every command knows of its invocation.
+pub struct Context {
+    pub json: bool,
+    pub caller: Caller,
+}
+
+fn main() -> ExitCode {
+    if env::args_os().skip(1).eq(["daemon"]) {
+        return daemon();
+    }
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && env::args_os().any(|word| word == "--json") => {
+            return output::fail(&words::usage_error(&error), true);
+        }
+        Err(error) => error.exit(),
+    };
+    let json = cli.json;
+    run(cli).unwrap_or_else(|error| output::fail(&error, json))
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    let context = Context { json: cli.json, caller: Caller::new(cli.task)? };
+    let request = match cli.command {
+        Command::App(App::Command(command)) => Request::App(command.checked()?),
+        Command::App(App::Batch) => return Ok(remote::batch(&context)),
+        Command::Start(start) => Request::Start(start),
+        Command::Stop { id } => Request::Stop { id },
+        Command::Task(command) => Request::Task(command),
+        Command::Approvals(command) => Request::Approvals(command),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tapproof", &mut script);
+            output::print(script);
+            return Ok(ExitCode::SUCCESS);
+        }
+    };
+    Ok(remote::ask(&request, &context))
+}
+
+/// The background process. Clients start it; it is no command for people.
+fn daemon() -> ExitCode {
+    os::close_inherited_descriptors();
+    let platforms: Vec<Arc<dyn Platform>> = vec![
+        Arc::new(tapproof_sample::SamplePlatform::default()),
+        Arc::new(tapproof_web::WebPlatform::default()),
+        Arc::new(tapproof_ios::IosPlatform::default()),
+    ];
+    let served = Home::locate().and_then(|home| tapproof_daemon::serve(home, platforms));
+    served.map_or_else(
+        |error: io::Error| {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

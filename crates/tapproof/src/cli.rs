@@ -1,0 +1,65 @@
+//! The command line's grammar. The verbs themselves are defined in `tapproof-protocol`.
+
+use clap::{Parser, Subcommand};
+use tapproof_protocol::{AppCommand, ApprovalsCommand, Start, TaskCommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  tapproof demo                              Run a sample suite on the built-in phone
+  tapproof start web http://localhost:3000   Open a page with a phone's viewport
+  tapproof app attach                        Attach to the only online target
+  tapproof app tap --label Save --expect-text Saved
+  tapproof qa init                           Write a starter suite
+  tapproof qa run tests/qa-suite.md          Run it";
+
+/// Operate a running mobile app and prove that it works
+#[derive(Parser)]
+#[command(name = "tapproof", version, after_help = EXAMPLES, disable_help_subcommand = true)]
+pub struct Cli {
+    /// Print one JSON object
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    /// The task that holds the target [default: this git work tree, or this folder]
+    #[arg(long, global = true, env = "TAPPROOF_TASK", value_name = "NAME", help_heading = "Global options")]
+    pub task: Option<String>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Read and operate a running app
+    #[command(subcommand)]
+    App(App),
+    /// Start a browser or the sample phone, and print its id
+    #[command(subcommand)]
+    Start(Start),
+    /// End a target that `start` began
+    Stop {
+        /// The id that `start` printed
+        id: String,
+    },
+    /// List and end tasks
+    #[command(subcommand)]
+    Task(TaskCommand),
+    /// List and revoke the approvals of phones
+    #[command(subcommand)]
+    Approvals(ApprovalsCommand),
+    /// Print a completion script
+    #[command(after_help = "Example: source <(tapproof completions bash)")]
+    Completions {
+        /// The shell to print it for
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum App {
+    #[command(flatten)]
+    Command(Box<AppCommand>),
+    /// Run commands from standard input, one a line, and stop at the first failure
+    #[command(
+        after_help = "Example: printf '%s\\n' 'fill --label Note Milk' 'tap --label Save' | tapproof app batch"
+    )]
+    Batch,
+}
