@@ -32,10 +32,10 @@ pub(crate) fn entries(node: Node, what: &str, same: fn(&str) -> String, faults: 
                 merged.extend(list(node).into_iter().flat_map(|base| entries(base, what, same, faults)));
             }
             Value::Text(name) if seen.insert(same(&name)) => {
-                own.push(Entry { key: name, line: key.line, node })
+                own.push(Entry { key: name, line: key.line, node });
             }
             Value::Text(name) => {
-                faults.add(key.line, format!("`{name}` is given twice"), "Keep one of them.")
+                faults.add(key.line, format!("`{name}` is given twice"), "Keep one of them.");
             }
             _ => faults.add(key.line, "a key must be a word", "Write `key: value`."),
         }
