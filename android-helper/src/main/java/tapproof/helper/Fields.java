@@ -55,6 +55,10 @@ final class Fields {
 
     static void setProgress(AccessibilityNodeInfo slider, float value) throws Failure {
         refresh(slider);
+        AccessibilityNodeInfo.RangeInfo range = slider.getRangeInfo();
+        if (range != null && (value < range.getMin() || value > range.getMax())) {
+            throw new Failure("out_of_range", "the slider goes from " + range.getMin() + " to " + range.getMax());
+        }
         Bundle arguments = new Bundle();
         arguments.putFloat(AccessibilityNodeInfo.ACTION_ARGUMENT_PROGRESS_VALUE, value);
         perform(slider, AccessibilityAction.ACTION_SET_PROGRESS, arguments);

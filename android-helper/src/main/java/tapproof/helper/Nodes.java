@@ -12,8 +12,8 @@ import java.io.IOException;
 final class Nodes {
     private Nodes() {}
 
-    static void write(JsonWriter json, AccessibilityNodeInfo node, int depth) throws IOException {
-        json.beginObject().name("depth").value(depth).name("source").value(node.getSourceNodeId());
+    static void write(JsonWriter json, AccessibilityNodeInfo node, long handle, int depth) throws IOException {
+        json.beginObject().name("depth").value(depth).name("handle").value(handle);
         Rect bounds = new Rect();
         node.getBoundsInScreen(bounds);
         write(json.name("bounds"), bounds);
@@ -74,6 +74,7 @@ final class Nodes {
             node.isFocused(), node.isScrollable(), isSecure(node), node.isSelected(), node.isVisibleToUser(),
             node.isEditable(), node.isShowingHintText(), Build.VERSION.SDK_INT >= 28 && node.isHeading(),
             node.getCollectionInfo() != null,
+            inputType(node) == (InputType.TYPE_CLASS_DATETIME | InputType.TYPE_DATETIME_VARIATION_DATE), node.isMultiLine(),
         };
         int bits = 0;
         for (int i = 0; i < flags.length; i++) {
@@ -82,9 +83,13 @@ final class Nodes {
         return bits;
     }
 
+    private static int inputType(AccessibilityNodeInfo node) {
+        return node.getInputType() & (InputType.TYPE_MASK_CLASS | InputType.TYPE_MASK_VARIATION);
+    }
+
     /** "Show password" clears isPassword, but the input type still tells. */
     private static boolean isSecure(AccessibilityNodeInfo node) {
-        int type = node.getInputType() & (InputType.TYPE_MASK_CLASS | InputType.TYPE_MASK_VARIATION);
+        int type = inputType(node);
         return node.isPassword()
                 || type == (InputType.TYPE_CLASS_TEXT | InputType.TYPE_TEXT_VARIATION_PASSWORD)
                 || type == (InputType.TYPE_CLASS_TEXT | InputType.TYPE_TEXT_VARIATION_VISIBLE_PASSWORD)

@@ -84,6 +84,6 @@ final class Session {
     }
 
     private AccessibilityNodeInfo node(JSONObject request) throws JSONException {
-        return trees.settable(request.getInt("window"), request.getLong("source"));
+        return trees.settable(request.getLong("handle"));
     }
 }

@@ -25,7 +25,7 @@ final class Trees {
     private final UiAutomation automation;
     private final IWindowManager windowManager;
     /** The nodes of the last read that take a value. */
-    private volatile Map<String, AccessibilityNodeInfo> settable = new HashMap<>();
+    private volatile Map<Long, AccessibilityNodeInfo> settable = new HashMap<>();
 
     Trees(UiAutomation automation, IWindowManager windowManager) {
         this.automation = automation;
@@ -33,8 +33,8 @@ final class Trees {
     }
 
     /** A field or slider of the last read, or null. */
-    AccessibilityNodeInfo settable(int window, long source) {
-        return settable.get(window + "/" + source);
+    AccessibilityNodeInfo settable(long handle) {
+        return settable.get(handle);
     }
 
     void read(JsonWriter json) throws Failure, IOException, RemoteException {
@@ -55,7 +55,7 @@ final class Trees {
             if (root != null) {
                 Rect bounds = new Rect();
                 window.getBoundsInScreen(bounds);
-                walk.window(window.getId(), window.getType(), window.isActive(), window.getTitle(), bounds, root);
+                walk.window(window.getId(), window.getType(), window.isActive(), bounds, root);
                 active |= window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION || window.isActive();
             } else if (window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION) {
                 walk.partial = true;
@@ -66,7 +66,7 @@ final class Trees {
         if (root != null) {
             Rect bounds = new Rect();
             root.getBoundsInScreen(bounds);
-            walk.window(root.getWindowId(), AccessibilityWindowInfo.TYPE_APPLICATION, true, null, bounds, root);
+            walk.window(root.getWindowId(), AccessibilityWindowInfo.TYPE_APPLICATION, true, bounds, root);
         }
         json.endArray().name("partial").value(walk.partial);
         settable = walk.found;
@@ -74,7 +74,7 @@ final class Trees {
 
     private static final class Walk {
         private final JsonWriter json;
-        private final Map<String, AccessibilityNodeInfo> found = new HashMap<>();
+        private final Map<Long, AccessibilityNodeInfo> found = new HashMap<>();
         /** Some apps list a node as its own descendant. */
         private final Set<Long> ancestors = new HashSet<>();
         private int count;
@@ -85,10 +85,9 @@ final class Trees {
             this.json = json;
         }
 
-        void window(int id, int type, boolean active, CharSequence title, Rect bounds, AccessibilityNodeInfo root)
+        void window(int id, int type, boolean active, Rect bounds, AccessibilityNodeInfo root)
                 throws Failure, IOException {
-            json.beginObject().name("id").value(id).name("kind").value(type).name("active").value(active);
-            Nodes.text(json, "title", title);
+            json.beginObject().name("kind").value(type).name("active").value(active);
             Nodes.text(json, "package", root.getPackageName());
             Nodes.write(json.name("bounds"), bounds);
             json.name("nodes").beginArray();
@@ -103,9 +102,11 @@ final class Trees {
             if (++count > MAX_NODES || depth > MAX_DEPTH) {
                 throw new Failure("too_large", "the screen has over " + MAX_NODES + " nodes or " + MAX_DEPTH + " levels");
             }
-            Nodes.write(json, node, depth);
+            // A source id is unique only within its window.
+            long handle = node.getSourceNodeId() ^ window * 0x9E3779B97F4A7C15L;
+            Nodes.write(json, node, handle, depth);
             if (node.isEditable() || node.getRangeInfo() != null || String.valueOf(node.getClassName()).endsWith("EditText")) {
-                found.put(window + "/" + node.getSourceNodeId(), node);
+                found.put(handle, node);
             }
             for (int i = 0; i < node.getChildCount(); i++) {
                 AccessibilityNodeInfo child = node.getChild(i);
