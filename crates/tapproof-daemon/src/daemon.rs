@@ -7,7 +7,7 @@ use tapproof_host::Home;
 use tapproof_protocol::{AppCommand, Cancel, Environment, Format, PlatformKind, Request, Result, TaskId};
 use tapproof_surface::{Budget, Platform};
 
-use crate::{approvals::Approvals, claims::Claims, lease::HeldLease, panel::Panel};
+use crate::{answer::encode, approvals::Approvals, claims::Claims, lease::HeldLease, panel::Panel};
 
 pub(crate) struct Daemon {
     pub home: Home,
@@ -21,6 +21,7 @@ pub(crate) struct Daemon {
 }
 
 /// Who asks, and how they want the answer.
+#[derive(Clone)]
 pub(crate) struct Call {
     pub task: TaskId,
     pub environment: Environment,
@@ -29,6 +30,13 @@ pub(crate) struct Call {
     pub consent: Option<String>,
     /// Raised when the client has gone.
     pub cancel: Cancel,
+}
+
+/// What lasts as long as a client's connection.
+#[derive(Default)]
+pub(crate) struct Held {
+    lease: Option<HeldLease>,
+    on_close: Option<(Call, Vec<Request>)>,
 }
 
 impl Call {
@@ -53,13 +61,7 @@ impl Daemon {
         }
     }
 
-    /// `lease` is the one that the request's connection holds.
-    pub fn answer(
-        self: &Arc<Self>,
-        call: &Call,
-        request: Request,
-        lease: &mut Option<HeldLease>,
-    ) -> Result<Vec<u8>> {
+    pub fn answer(self: &Arc<Self>, call: &Call, request: Request, held: &mut Held) -> Result<Vec<u8>> {
         match request {
             Request::App(command) => match command.checked()? {
                 AppCommand::Doctor => self.doctor(call),
@@ -81,7 +83,20 @@ impl Daemon {
             Request::Start(start) => self.start(call, &start),
             Request::Stop { id } => self.stop(call, &id),
             Request::Picture { annotate } => self.picture(call, annotate),
-            Request::Lease(lease_call) => self.lease(call, lease_call, lease),
+            Request::Lease(lease_call) => self.lease(call, lease_call, &mut held.lease),
+            Request::OnClose(requests) => {
+                held.on_close = Some((Call { cancel: Cancel::default(), ..call.clone() }, requests));
+                encode(())
+            }
+        }
+    }
+
+    /// Cleans up after a client that has gone.
+    pub fn close(self: &Arc<Self>, Held { lease, on_close }: Held) {
+        drop(lease);
+        let Some((call, requests)) = on_close else { return };
+        for request in requests {
+            let _ = self.answer(&call, request, &mut Held::default());
         }
     }
 

@@ -24,8 +24,7 @@ use tapproof_surface::Platform;
 
 use crate::{
     answer::encode,
-    daemon::{Call, Daemon},
-    lease::HeldLease,
+    daemon::{Call, Daemon, Held},
 };
 
 const IDLE_EXIT: Duration = Duration::from_mins(1);
@@ -127,16 +126,16 @@ impl Server {
     }
 
     fn converse(&self, mut socket: Socket) {
-        let mut lease = None;
+        let mut held = Held::default();
         let _ = socket.set_write_timeout(Some(Duration::from_mins(1)));
         while let Ok((Kind::Request, payload)) = wire::read(&mut socket) {
             let envelope = serde_json::from_slice::<Envelope>(&payload);
             if !self.admit(&payload, envelope.as_ref().ok()) {
                 let _ = wire::write(&mut socket, Kind::Leaving, &[]);
-                return;
+                break;
             }
             let answer = match envelope {
-                Ok(envelope) => self.work(&socket, envelope, &mut lease),
+                Ok(envelope) => self.work(&socket, envelope, &mut held),
                 Err(_) => Err(Code::DaemonBusy.error(
                     "a daemon of another tapproof version is at work, and does not know this request",
                 )),
@@ -156,9 +155,10 @@ impl Server {
                 Err(error) => wire::write(&mut socket, Kind::Failed, &encode(error).unwrap_or_default()),
             };
             if written.is_err() {
-                return;
+                break;
             }
         }
+        self.daemon.close(held);
     }
 
     /// Counts the request in, unless the daemon is leaving. It leaves for another build if it holds nothing.
@@ -186,12 +186,7 @@ impl Server {
     }
 
     /// Answers the request, telling the client meanwhile that it is in hand, and noticing if the client goes.
-    fn work(
-        &self,
-        mut socket: &Socket,
-        envelope: Envelope,
-        lease: &mut Option<HeldLease>,
-    ) -> Result<Vec<u8>> {
+    fn work(&self, mut socket: &Socket, envelope: Envelope, held: &mut Held) -> Result<Vec<u8>> {
         let Envelope { task, environment, format, consent, request, .. } = envelope;
         let call = &Call { task, environment, format, consent, cancel: Cancel::default() };
         let (working, done) = mpsc::channel::<()>();
@@ -203,7 +198,7 @@ impl Server {
                     }
                 }
             });
-            let answer = catch_unwind(AssertUnwindSafe(|| self.daemon.answer(call, request, lease)));
+            let answer = catch_unwind(AssertUnwindSafe(|| self.daemon.answer(call, request, held)));
             drop(working);
             answer.unwrap_or_else(|_| {
                 Err(Code::Internal

@@ -140,6 +140,14 @@ impl Error {
         self
     }
 
+    /// The error as people and agents read it: code, cause, next action, and the screen if it changed.
+    pub fn explained(&self) -> String {
+        let detail = |key: &str, lead: &str| Some(format!("\n{lead}{}", self.details.get(key)?.as_str()?));
+        let details: String =
+            [detail("folder", "saved: "), detail("screen", "")].into_iter().flatten().collect();
+        format!("error {}: {self}\nnext: {}{details}", self.code, self.next_action)
+    }
+
     /// Whether the connection to the target is lost.
     pub fn is_disconnection(&self) -> bool {
         matches!(

@@ -102,6 +102,8 @@ pub enum Request {
         annotate: bool,
     },
     Lease(LeaseCall),
+    /// Sets the requests that the daemon makes on this client's behalf when its connection closes.
+    OnClose(Vec<Request>),
 }
 
 /// How the daemon writes its answer, so that a client only has to print it.

@@ -12,9 +12,9 @@ const BLANK: Rgb<u8> = Rgb([60, 60, 67]);
 const INK: Rgb<u8> = Rgb([214, 31, 105]);
 const PAPER: Rgb<u8> = Rgb([255, 255, 255]);
 
-/// The digits 0 to 9 and the letter e, as five rows of three dots.
-const GLYPHS: [u16; 11] =
-    [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717, 0o03563];
+/// The digits, as five rows of three dots.
+const GLYPHS: [u16; 10] =
+    [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717];
 
 /// The places on the screen that show a secret or a revealed password, as shares of its width.
 pub(crate) fn secret_areas(screen: &Screen) -> impl Iterator<Item = Rect> {
@@ -58,7 +58,7 @@ fn label(canvas: &mut RgbImage, area: Rect, number: u64) {
     ] {
         paint(canvas, edge, INK);
     }
-    let name = format!("e{number}");
+    let name = number.to_string();
     let size = dot * (4.0 * name.len() as f64 + 1.0);
     let tag = Rect::new(
         (area.right() - size).floor().max(0.0),
@@ -68,7 +68,7 @@ fn label(canvas: &mut RgbImage, area: Rect, number: u64) {
     );
     paint(canvas, tag, INK);
     for (place, character) in (0..).zip(name.chars()) {
-        let glyph = GLYPHS[character.to_digit(10).unwrap_or(10) as usize];
+        let glyph = GLYPHS[character.to_digit(10).unwrap_or(0) as usize];
         for cell in (0..15).filter(|cell| glyph >> (14 - cell) & 1 == 1) {
             let (x, y) = (f64::from(1 + place * 4 + cell % 3), f64::from(1 + cell / 3));
             paint(canvas, Rect::new(tag.x + x * dot, tag.y + y * dot, dot, dot), PAPER);
