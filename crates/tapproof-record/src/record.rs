@@ -19,6 +19,8 @@ pub struct Record {
     pub steps: Vec<String>,
     pub expected: Vec<Expected>,
     pub notes: String,
+    /// The names of the secrets that the suite declares, which a judge behind a command must not inherit.
+    pub secrets: Vec<String>,
     /// What each placeholder stood for in this attempt.
     pub variables: BTreeMap<String, String>,
     /// The screen just before the case's first step, once its presets were reached.
@@ -34,6 +36,10 @@ pub struct Record {
     pub crash: Option<Crash>,
     /// A replayed action, with placeholders, that had an effect when it was recorded and has none now.
     pub lost_effect: Option<String>,
+    /// A model chose some of the case's own steps, so the judge must confirm that they were all done.
+    pub improvised: bool,
+    /// Why the attempt may not pass although its steps were sent, such as a route that ends on another screen.
+    pub doubt: Option<String>,
 }
 
 /// One expected result.

@@ -3,6 +3,8 @@
 use clap::{Parser, Subcommand};
 use tapproof_protocol::{AppCommand, ApprovalsCommand, Start, TaskCommand};
 
+use crate::qa::{Demo, Qa};
+
 const EXAMPLES: &str = "\
 Examples:
   tapproof demo                              Run a sample suite on the built-in phone
@@ -31,6 +33,11 @@ pub enum Command {
     /// Read and operate a running app
     #[command(subcommand)]
     App(App),
+    /// Plan, run and report on test suites
+    #[command(subcommand)]
+    Qa(Box<Qa>),
+    /// Run a sample suite on the built-in sample phone
+    Demo(Demo),
     /// Start a browser or the sample phone, and print its id
     #[command(subcommand)]
     Start(Start),

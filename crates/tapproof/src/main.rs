@@ -2,6 +2,7 @@
 
 mod cli;
 mod output;
+mod qa;
 mod remote;
 
 use std::{env, io, process::ExitCode, sync::Arc};
@@ -39,6 +40,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
     let request = match cli.command {
         Command::App(App::Command(command)) => Request::App(command.checked()?),
         Command::App(App::Batch) => return Ok(remote::batch(&context)),
+        Command::Qa(command) => return Ok(qa::run(*command, &context)),
+        Command::Demo(demo) => return Ok(qa::demo(demo, &context)),
         Command::Start(start) => Request::Start(start),
         Command::Stop { id } => Request::Stop { id },
         Command::Task(command) => Request::Task(command),
@@ -59,6 +62,7 @@ fn daemon() -> ExitCode {
     let platforms: Vec<Arc<dyn Platform>> = vec![
         Arc::new(tapproof_sample::SamplePlatform::default()),
         Arc::new(tapproof_web::WebPlatform::default()),
+        Arc::new(tapproof_android::AndroidPlatform::default()),
         Arc::new(tapproof_ios::IosPlatform::default()),
     ];
     let served = Home::locate().and_then(|home| tapproof_daemon::serve(home, platforms));
