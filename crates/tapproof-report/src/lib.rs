@@ -1,4 +1,4 @@
-//! Writes a run as Markdown, HTML, JSON and JUnit, and as text for a terminal.
+//! Writes a run as Markdown, HTML, JSON and `junit.xml`, and as text for a terminal.
 //!
 //! A report quotes apps, cases and models. Each format escapes that text in one place, so it stays text.
 
