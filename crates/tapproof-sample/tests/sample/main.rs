@@ -1,3 +1,4 @@
 //! The sample phone through its public face.
 
+mod conformance;
 mod phone;
