@@ -55,7 +55,7 @@ pub(crate) enum Command {
     Discard,
     Reconnect,
     Decide {
-        key: String,
+        identity: String,
         approve: bool,
     },
     Unhide,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use axum::Router;
 use axum::extract::{Path, State, WebSocketUpgrade};
@@ -94,7 +95,7 @@ impl Panel {
             room
         };
         *room.folder.lock() = folder.into();
-        room.set_hidden(false);
+        room.hidden.store(false, Relaxed);
         let address = format!("http://127.0.0.1:{}/{}/", self.port, room.secret);
         Ok(if room.has_viewers() { Shown::InOpenTab } else { Shown::At(address) })
     }
@@ -104,12 +105,12 @@ impl Panel {
             .lock()
             .values()
             .filter(|room| room.task.name == task)
-            .for_each(|room| room.set_hidden(true));
+            .for_each(|room| room.hidden.store(true, Relaxed));
     }
 
     /// Whether a person may be looking: some tab is open and not hidden.
     pub fn is_watched(&self) -> bool {
-        self.rooms.lock().values().any(|room| room.has_viewers() && !room.is_hidden())
+        self.rooms.lock().values().any(|room| room.has_viewers() && !room.hidden.load(Relaxed))
     }
 }
 

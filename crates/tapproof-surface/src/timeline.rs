@@ -1,10 +1,10 @@
 //! The latest actions of a connection, for `logs --since` and the panel.
 
-use std::{collections::VecDeque, time::SystemTime};
+use std::{collections::VecDeque, sync::Arc, time::SystemTime};
 
 use parking_lot::Mutex;
 use tapproof_protocol::{Action, Error, Fill, Gesture, Redactor, Set, Trace, Type};
-use tapproof_screen::text::shorten;
+use tapproof_screen::{Screen, text::shorten};
 
 const IDS_KEPT: usize = 1000;
 const ACTIONS_KEPT: usize = 50;
@@ -27,6 +27,8 @@ pub struct Outcome {
     pub settled: bool,
     pub skipped: bool,
     pub duration_ms: u64,
+    /// Before the input and after it.
+    pub screens: Option<(Arc<Screen>, Arc<Screen>)>,
 }
 
 struct Entry {
@@ -65,11 +67,12 @@ impl Timeline {
 
     pub fn end(&mut self, trace: &Trace) {
         let &Trace { changed, settled, skipped, duration_ms, .. } = trace;
+        let screens = trace.before.clone().zip(trace.after.clone());
         if let Some(entry) = self.entry(trace) {
             entry.dispatched &=
                 trace.error.as_ref().is_none_or(|e| e.code != tapproof_protocol::Code::SecureField);
             entry.recent.outcome =
-                Some(Outcome { error: trace.error.clone(), changed, settled, skipped, duration_ms });
+                Some(Outcome { error: trace.error.clone(), changed, settled, skipped, duration_ms, screens });
         }
     }
 
