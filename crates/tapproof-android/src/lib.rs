@@ -14,6 +14,8 @@ mod properties;
 mod runtime;
 mod select;
 mod stock;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod windows;
 

@@ -1,6 +1,6 @@
 //! The runtime on our resident helper, whose source is in `android-helper/`.
 
-mod gesture;
+pub mod gesture;
 mod link;
 pub mod wire;
 

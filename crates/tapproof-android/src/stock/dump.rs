@@ -1,7 +1,10 @@
 //! The output of `uiautomator dump` and `wm size`.
 
+use std::borrow::Cow;
+
 use quick_xml::{
-    Reader, XmlVersion,
+    Reader,
+    escape::resolve_xml_entity,
     events::{BytesStart, Event},
 };
 use tapproof_protocol::{Code, Error, Result};
@@ -63,7 +66,7 @@ fn add_node(window: &mut Window, tag: &BytesStart<'_>, depth: u16) -> Result<()>
     let mut raw = Raw { depth, handle, flags: Flags::VISIBLE, ..Raw::default() };
     for attribute in tag.attributes().with_checks(false) {
         let attribute = attribute.map_err(|error| damaged(&error))?;
-        let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| damaged(&error))?;
+        let value = unescape(&attribute.value);
         match attribute.key.0 {
             "class" => raw.class = value.into(),
             "resource-id" => raw.id = value.into(),
@@ -92,6 +95,28 @@ fn add_node(window: &mut Window, tag: &BytesStart<'_>, depth: u16) -> Result<()>
     }
     window.nodes.push(raw);
     Ok(())
+}
+
+/// Not XML's own rules: Android's serializer has written control characters, and emoji as two surrogates.
+fn unescape(value: &str) -> Cow<'_, str> {
+    let Some((plain, escaped)) = value.split_once('&') else { return value.into() };
+    let mut units: Vec<u16> = plain.encode_utf16().collect();
+    for part in escaped.split('&') {
+        let (name, rest) = part.split_once(';').unwrap_or(("", part));
+        let number = name
+            .strip_prefix("#x")
+            .map_or_else(|| name.strip_prefix('#')?.parse().ok(), |hex| u32::from_str_radix(hex, 16).ok());
+        match (resolve_xml_entity(name), number) {
+            (Some(text), _) => units.extend(text.encode_utf16()),
+            (_, Some(unit @ 1..=0xffff)) => units.push(unit as u16),
+            (_, number) => {
+                let character = number.filter(|&number| number > 0).and_then(char::from_u32);
+                units.extend(&*character.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf16(&mut [0; 2]));
+            }
+        }
+        units.extend(rest.encode_utf16());
+    }
+    String::from_utf16_lossy(&units).into()
 }
 
 fn flag(name: &str) -> Flags {

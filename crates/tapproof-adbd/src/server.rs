@@ -1,0 +1,110 @@
+//! The real adb server, on a port and in a home of its own, looking for no device by itself.
+
+use std::{
+    net::{TcpListener, TcpStream},
+    process::{Command, Stdio},
+    thread,
+    time::Duration,
+};
+
+use tapproof_host::process::{self, Child, Finished};
+use tapproof_protocol::{Cancel, Deadline, Environment};
+use tempfile::TempDir;
+
+use crate::Device;
+
+/// Ends when it is dropped.
+pub struct AdbServer {
+    process: Option<Child>,
+    port: u16,
+    home: TempDir,
+}
+
+impl AdbServer {
+    /// A port and a home, with no server yet.
+    pub fn reserve() -> Self {
+        let port =
+            TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a free port").port();
+        Self { process: None, port, home: TempDir::new().expect("a temporary folder") }
+    }
+
+    pub fn start() -> Self {
+        let mut server = Self::reserve();
+        let mut command = server.command(&["server", "nodaemon"]);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        server.process = Some(Child::spawn(command).expect("adb is installed"));
+        wait_until("the adb server listens", || server.is_listening());
+        server
+    }
+
+    pub fn is_listening(&self) -> bool {
+        TcpStream::connect(("127.0.0.1", self.port)).is_ok()
+    }
+
+    /// What makes a client use this server, and keeps any server that it starts to itself.
+    pub fn variables(&self) -> Vec<(&'static str, String)> {
+        vec![
+            ("ANDROID_ADB_SERVER_PORT", self.port.to_string()),
+            ("ADB_SERVER_SOCKET", format!("tcp:{}", self.port)),
+            ("HOME", self.home.path().display().to_string()),
+            ("TMPDIR", self.home.path().display().to_string()),
+            ("PATH", std::env::var("PATH").unwrap_or_default()),
+            ("TAPPROOF_ADB", "adb".into()),
+            ("ADB_EMU", "0".into()),
+            ("ADB_USB", "0".into()),
+            ("ADB_MDNS", "0".into()),
+        ]
+    }
+
+    pub fn environment(&self) -> Environment {
+        let variables = self.variables().into_iter().map(|(name, value)| (name.into(), value)).collect();
+        Environment { home: self.home.path().into(), folder: self.home.path().into(), variables }
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.environment().command("adb");
+        command.args(arguments);
+        command
+    }
+
+    /// Runs the real `adb` command.
+    pub fn adb(&self, arguments: &[&str]) -> Finished {
+        process::run(self.command(arguments), b"", Deadline::after_ms(120_000), &Cancel::default())
+            .expect("adb is installed")
+    }
+
+    /// Connects the device, in place of any earlier connection to it.
+    pub fn plug(&self, device: &Device) {
+        let listed = || self.adb(&["devices"]).stdout_text().contains(&device.serial);
+        if listed() {
+            self.adb(&["disconnect", &device.serial]);
+            wait_until("the old connection is gone", || !listed());
+        }
+        self.adb(&["connect", &device.serial]);
+        wait_until("the device is listed", || {
+            let devices = self.adb(&["devices"]).stdout_text();
+            ["device", "unauthorized"]
+                .iter()
+                .any(|state| devices.contains(&format!("{}\t{state}", device.serial)))
+        });
+    }
+}
+
+impl Drop for AdbServer {
+    fn drop(&mut self) {
+        // One that a client started is not our child, so it is asked to leave.
+        if self.process.is_none() && self.is_listening() {
+            self.adb(&["kill-server"]);
+        }
+    }
+}
+
+/// Panics if it does not happen within two minutes.
+#[track_caller]
+pub fn wait_until(what: &str, mut happened: impl FnMut() -> bool) {
+    let limit = Deadline::after_ms(120_000);
+    while !happened() {
+        assert!(!limit.passed(), "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(20));
+    }
+}
