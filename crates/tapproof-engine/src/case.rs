@@ -65,7 +65,7 @@ pub(crate) fn perform(
     let run = stage.run;
     let timeout = case.timeout_seconds.map_or(DEFAULT_TIMEOUT, Duration::from_secs);
     let settings = run.suite.state_for(case);
-    let mut player = Player::new(run, mapping.route(case), &case.preconditions, mapping.runner_text());
+    let mut player = Player::new(run, mapping.route(case), &case.preconditions, mapping.map());
     let mut attempt = Attempt::new(stage, timeout.min(budget.remaining()));
     attempt.film = Some(name.into());
 

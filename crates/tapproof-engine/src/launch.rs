@@ -59,7 +59,7 @@ fn bring_up(run: &Run, mut case: Case) -> Result<Launched> {
     Built::for_stages(run, std::slice::from_ref(&stage))?.install(&mut stage)?;
     // A person may be using this browser, so its storage goes only where the suite says so.
     case.state.reset = run.suite.state_for(&case).reset.or(Some(Reset::Restart));
-    let mut player = Player::new(run, None, "", mapping.runner_text());
+    let mut player = Player::new(run, None, "", mapping.map());
     let mut attempt = Attempt::new(&mut stage, crate::presets::REACH_TIME);
     let reached = case::start(&mut attempt, &case, &run.suite.state_for(&case), &case::Before::default())
         .and_then(|_| attempt.reach(&case.presets, &[], &mut player))

@@ -96,7 +96,7 @@ impl Attempt<'_, '_> {
 impl Stage<'_> {
     /// Reaches presets from the screen that is showing. The record's ending says whether it did.
     pub fn reach(&mut self, names: &[String], route: Option<&Route>) -> Record {
-        let mut player = Player::new(self.run, route.cloned(), "", "");
+        let mut player = Player::new(self.run, route.cloned(), "", None);
         let mut attempt = Attempt::new(self, REACH_TIME);
         let reached = attempt.screen().and_then(|_| attempt.reach(names, &[], &mut player));
         Record { ending: reached.err().unwrap_or(Ending::Completed), first: attempt.latest, ..attempt.record }

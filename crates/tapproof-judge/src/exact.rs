@@ -29,7 +29,7 @@ pub(crate) fn findings(record: &Record) -> Vec<Option<Finding>> {
             Some(end) => on_final_screen(end, &wait.conditions, watched.next()),
         };
         let expected = Step::Query(Query::Expect(wait.clone())).to_string();
-        Finding(ItemReport { expected, exact: true, verdict, observed, evidence, confidence: None })
+        Finding::from(ItemReport { expected, exact: true, verdict, observed, evidence, confidence: None })
     };
     record.expected.iter().map(|item| item.exact.as_ref().map(&mut decide)).collect()
 }

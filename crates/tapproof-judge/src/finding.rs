@@ -1,4 +1,4 @@
-//! The decision on one expected result. Code outside this crate cannot make one that passes.
+//! The decision on one expected result.
 
 use tapproof_record::{Evidence, ItemReport, ItemVerdict};
 use tapproof_screen::{Screen, Visibility, text::shorten};
@@ -8,16 +8,38 @@ const QUOTES: usize = 8;
 const QUOTE_LENGTH: usize = 300;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Finding(pub(crate) ItemReport);
+pub(crate) struct Finding {
+    pub(crate) item: ItemReport,
+    pub(crate) grounds: Grounds,
+}
+
+/// What a prose item's evidence was, for telling whether the case proves anything.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Grounds {
+    /// The same evidence could have been given before the first step.
+    pub(crate) held_at_first: bool,
+    /// The texts cited on the final screen.
+    pub(crate) texts: Vec<String>,
+}
+
+impl From<ItemReport> for Finding {
+    fn from(item: ItemReport) -> Self {
+        Self { item, grounds: Grounds::default() }
+    }
+}
 
 impl Finding {
-    pub fn unclear(expected: impl Into<String>, why: impl Into<String>) -> Self {
+    pub(crate) fn unclear(expected: impl Into<String>, why: impl Into<String>) -> Self {
         let (expected, observed) = (expected.into(), why.into());
-        Self(ItemReport { expected, observed, verdict: ItemVerdict::Unclear, ..ItemReport::default() })
+        ItemReport { expected, observed, verdict: ItemVerdict::Unclear, ..ItemReport::default() }.into()
     }
 
-    pub fn item(&self) -> &ItemReport {
-        &self.0
+    /// Makes it Unclear, if it had this verdict.
+    pub(crate) fn doubt(&mut self, verdict: ItemVerdict, why: &str) {
+        if self.item.verdict == verdict {
+            self.item.verdict = ItemVerdict::Unclear;
+            self.item.observed = why.into();
+        }
     }
 }
 

@@ -2,9 +2,10 @@
 
 mod exact;
 mod finding;
+mod prose;
 mod vacuity;
 mod verdict;
 
 pub use exact::newly_seen;
-pub use finding::Finding;
+pub use prose::{Exam, Hearing, Judge, Mark};
 pub use verdict::{Judgement, decide};

@@ -9,14 +9,18 @@ use tapproof_screen::{
     text::{Quoted, fold},
 };
 
+use crate::finding::Finding;
+
 const ADVICE: &str = "Put ${UNIQUE} in the text, or start the case with `reset: data`.";
 
 /// Why the case proves nothing, if that is so.
-pub(crate) fn reason(record: &Record) -> Option<String> {
-    let sought = typed_and_sought(record);
+pub(crate) fn reason(record: &Record, prose: &[Finding]) -> Option<String> {
+    let sought = typed_and_sought(record, prose);
     let first_input = record.own_entries().find(|entry| entry.trace.dispatched);
     let mut starts = record.first.iter().chain(first_input.and_then(|entry| entry.trace.before.as_ref()));
-    if starts.any(|screen| all_hold(record, screen)) {
+    if prose.iter().all(|finding| finding.grounds.held_at_first)
+        && starts.any(|screen| all_hold(record, screen))
+    {
         let held = "The case proves nothing: its expected results held before the first step";
         if let Some(entry) = idle_step(record) {
             return Some(format!("{held}, and `{}` had no effect. {ADVICE}", entry.step));
@@ -42,7 +46,7 @@ pub(crate) fn reason(record: &Record) -> Option<String> {
 fn all_hold(record: &Record, screen: &Screen) -> bool {
     // What is `--seen` has appeared anew, so it did not hold before.
     let holds = |wait: &Wait| !wait.seen && wait.conditions.hold(screen);
-    record.expected.iter().all(|item| item.exact.as_ref().is_some_and(holds))
+    record.expected.iter().all(|item| item.exact.as_ref().is_none_or(holds))
 }
 
 /// A step that should have done something and did not.
@@ -60,7 +64,7 @@ fn idle_step(record: &Record) -> Option<&Entry> {
 }
 
 /// Each text that an expected result looks for and a step typed, with the index of that step's entry.
-fn typed_and_sought(record: &Record) -> Vec<(usize, &str)> {
+fn typed_and_sought<'a>(record: &'a Record, prose: &'a [Finding]) -> Vec<(usize, &'a str)> {
     let own = record.entries.iter().enumerate().filter(|(_, entry)| entry.preset.is_none());
     let typed = own.filter_map(|(at, entry)| match &entry.step {
         Step::Action(Action::Fill(fill)) => Some((at, fold(fill.text.as_ref()?))),
@@ -73,8 +77,12 @@ fn typed_and_sought(record: &Record) -> Vec<(usize, &str)> {
         let text = fold(text);
         typed.iter().find(|(_, typed)| typed.contains(&*text) || text.contains(&**typed)).map(|(at, _)| *at)
     };
+    // A judge also cites headings and counts, which a short typed text would match by chance.
+    let cited = prose.iter().flat_map(|finding| &finding.grounds.texts).map(String::as_str);
+    let cited = cited.filter(|text| typed.iter().any(|(_, typed)| *typed == fold(text)));
     waits
         .flat_map(|wait| looked_for(&wait.conditions))
+        .chain(cited)
         .filter_map(|text| Some((typed_at(text)?, text)))
         .collect()
 }

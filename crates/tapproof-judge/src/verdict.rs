@@ -31,18 +31,29 @@ impl Judgement {
     }
 }
 
-/// Decides the exact expected results and weighs them with `prose`, the findings on the others in their
-/// order. A prose item with no finding is Unclear.
-pub fn decide(record: &Record, prose: Vec<Finding>) -> Judgement {
+/// Decides what code alone can. Prose items are Unclear, and so are steps that a model chose.
+pub fn decide(record: &Record) -> Judgement {
+    let unconfirmed = "No judge confirmed that the model did every step; name one with --judge-model.";
+    weigh(record, Vec::new(), record.improvised.then(|| unconfirmed.into()))
+}
+
+/// Weighs the exact expected results with `prose`, the findings on the others in their order.
+/// `misgiving` is the judge's reason why the case may not pass.
+pub(crate) fn weigh(record: &Record, prose: Vec<Finding>, misgiving: Option<String>) -> Judgement {
+    let vacuous = vacuity::reason(record, &prose);
     let mut prose = prose.into_iter();
     let findings = exact::findings(record).into_iter().zip(&record.expected).map(|(exact, item)| {
         exact.or_else(|| prose.next()).unwrap_or_else(|| {
             let expected = substitute(&item.text, |name| record.variables.get(name).cloned());
-            Finding::unclear(expected.unwrap_or_else(|_| item.text.clone()), "It was not judged.")
+            Finding::unclear(
+                expected.unwrap_or_else(|_| item.text.clone()),
+                "It was not judged: that needs completed steps and a model.",
+            )
         })
     });
-    let items: Vec<_> = missed_step(record).into_iter().chain(findings.map(|finding| finding.0)).collect();
-    let (verdict, reason) = match (failure(record, &items), doubt(record, &items)) {
+    let items: Vec<_> = missed_step(record).into_iter().chain(findings.map(|finding| finding.item)).collect();
+    let doubt = doubt(record, &items).or(vacuous).or(misgiving);
+    let (verdict, reason) = match (failure(record, &items), doubt) {
         (Some(reason), _) => (Verdict::Fail, reason),
         (None, Some(reason)) => (Verdict::Inconclusive, reason),
         (None, None) => (Verdict::Pass, String::new()),
@@ -107,10 +118,10 @@ fn doubt(record: &Record, items: &[ItemReport]) -> Option<String> {
     };
     (unfinished.map(sentence))
         .or_else(|| record.lost_effect.as_ref().map(|step| format!("`{step}` no longer has any effect.")))
+        .or_else(|| record.doubt.as_deref().map(sentence))
         .or_else(refused)
         .or_else(|| first(items, ItemVerdict::Unclear))
         .or_else(unproven)
-        .or_else(|| vacuity::reason(record))
 }
 
 fn first(items: &[ItemReport], verdict: ItemVerdict) -> Option<String> {

@@ -3,7 +3,9 @@
 
 use std::sync::Arc;
 
-use tapproof_protocol::{Action, Code, Error, KeyboardCommand, Query, ScrollTo, Step, Trace, Wait};
+use tapproof_protocol::{
+    Action, Code, Error, KeyboardCommand, Query, ScrollTo, Step, Trace, Wait, substitute,
+};
 use tapproof_record::{Ending, Origin};
 use tapproof_screen::{Changes, Conditions, Keyboard, Node, Role, Screen, Visibility};
 use tapproof_suite::{Leg, RouteAction};
@@ -144,20 +146,22 @@ impl<'a> Hands<'a> {
         Ok(())
     }
 
-    /// A field that only added punctuation took the text. The step learns to expect that.
+    /// Whether the field took the text and only formatted it. If it did more, as a length limit
+    /// does, the step learns to expect that, for the case may be about just this.
     fn accept_formatting(&self, step: &mut Step) -> bool {
         let held = self.targets(step).first().and_then(|field| field.value.clone());
         let variables = self.stage.variables();
         let (Step::Action(Action::Fill(fill)), Some(held)) = (step, held) else { return false };
-        let typed = tapproof_protocol::substitute(fill.text.as_deref().unwrap_or_default(), |name| {
-            variables.value(name)
-        });
-        let bare = |text: &str| {
-            text.chars().filter(|c| !c.is_ascii_punctuation() && !c.is_whitespace()).collect::<String>()
+        let Some(Ok(typed)) = fill.text.as_ref().map(|text| substitute(text, |name| variables.value(name)))
+        else {
+            return false;
         };
-        let formatted = fill.expect_value.is_none()
-            && typed.is_ok_and(|typed| held.len() > typed.len() && bare(&typed) == bare(&held));
-        if formatted {
+        let bare = |text: &str| {
+            text.to_lowercase().replace(|c: char| c.is_ascii_punctuation() || c.is_whitespace(), "")
+        };
+        let formatted =
+            fill.expect_value.is_none() && held.len() >= typed.len() && bare(&typed) == bare(&held);
+        if !formatted {
             fill.expect_value = Some(variables.by_name(&held));
         }
         formatted

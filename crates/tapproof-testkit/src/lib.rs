@@ -2,5 +2,7 @@
 
 pub mod conformance;
 mod home;
+mod json_server;
 
 pub use home::{Ran, TestHome, eventually};
+pub use json_server::{JsonResponse, JsonServer};

@@ -26,8 +26,8 @@ impl<'r> Mapping<'r> {
         None
     }
 
-    pub fn runner_text(&self) -> &str {
-        ""
+    pub fn map(&self) -> Option<&tapproof_map::AppMap> {
+        None
     }
 
     pub fn prepare(&mut self, _stage: &mut Stage<'_>, _cases: &[Case]) -> Result<Prepared> {

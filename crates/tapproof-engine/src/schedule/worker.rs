@@ -14,7 +14,6 @@ use crate::{
     Event,
     case::{self, Before, Performed, clears_data, reset_for},
     describe::{blank, describe, disagree, join, rerun},
-    prose,
     stage::Stage,
 };
 
@@ -160,7 +159,7 @@ fn settle(earlier: Option<CaseReport>, later: CaseReport) -> CaseReport {
 fn judge(board: &Board<'_>, case: &Case, attempt: Unjudged) -> CaseReport {
     let (run, started) = (board.run, Instant::now());
     let Unjudged { performed: Performed { record, played, warnings, .. }, name, target, took } = attempt;
-    let judged = prose::judge(run, &record, &played, &name);
+    let judged = run.models.judge(&record, run.out().unwrap_or(&run.suite.dir), &name);
     let mut report = blank(run, case);
     describe(&mut report, &record, &judged.judgement);
     board.mapping.learn(case, &record, report.verdict, &played);
