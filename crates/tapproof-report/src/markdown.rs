@@ -38,7 +38,7 @@ fn in_full(case: &CaseReport) -> Vec<String> {
     let mut blocks = vec![
         format!("### {} {}", text(&case.id), text(&case.title)),
         text(&about.join(" · ")),
-        text(&case.reason),
+        wording::own_reason(case).map_or_default(text),
     ];
     let rows = case.items.iter().map(|item| {
         let quotes: Vec<_> = item.evidence.iter().map(|evidence| text(&evidence.quote)).collect();

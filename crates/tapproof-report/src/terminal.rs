@@ -23,7 +23,7 @@ pub fn summary(report: &Report) -> String {
             continue;
         }
         lines.push(format!("{} {} {}", wording::result(case), case.id, case.title));
-        let reason = Some(case.reason.clone()).filter(|reason| !reason.is_empty());
+        let reason = wording::own_reason(case).map(str::to_owned);
         lines.extend(reason.into_iter().chain(wording::findings(case)).map(|line| format!("  {line}")));
         lines.push(String::new());
     }
@@ -33,13 +33,14 @@ pub fn summary(report: &Report) -> String {
     lines.iter().map(|line| one_line(line) + "\n").collect()
 }
 
-/// The table of the cases that have ended, out of `total`.
+/// A table of the latest five of the cases that have ended, and the totals of all. `total` are planned.
 pub fn interim(cases: &[CaseReport], total: usize) -> String {
     let row = |case: &CaseReport| {
         [case.id.clone(), wording::result(case), case.priority.clone(), duration(case.duration_ms)]
     };
+    let latest = &cases[cases.len().saturating_sub(5)..];
     let header = ["Id", "Result", "Priority", "Duration"].map(String::from);
-    let rows: Vec<_> = std::iter::once(header).chain(cases.iter().map(row)).collect();
+    let rows: Vec<_> = std::iter::once(header).chain(latest.iter().map(row)).collect();
     let [id, result, priority, time] =
         [0, 1, 2, 3].map(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0).min(60));
     let mut lines = vec![format!("Interim report: {} of {total} cases", cases.len())];

@@ -1,5 +1,7 @@
 //! What every format says about a run, before any of them escapes it.
 
+use std::collections::BTreeMap;
+
 use tapproof_protocol::TargetKind;
 use tapproof_record::{CaseReport, ItemVerdict, MapChange, Report, SkipCause, Totals, Verdict};
 
@@ -64,11 +66,7 @@ pub(crate) fn headline(report: &Report) -> String {
 
 /// Where, when and with what the run was made.
 pub(crate) fn facts(report: &Report) -> Vec<(&'static str, String)> {
-    let target = |target: &tapproof_protocol::Target| {
-        let simulated = target.kind == TargetKind::Simulated && !target.name.contains("simulated");
-        format!("{} ({}{})", target.name, target.id, if simulated { ", simulated" } else { "" })
-    };
-    let targets: Vec<_> = report.targets.iter().map(target).collect();
+    let targets = targets(report);
     let Totals { model_calls, input_tokens, output_tokens, .. } = report.totals;
     let facts = [
         ("Started", Some(report.started_at.strftime("%Y-%m-%d %H:%M UTC").to_string())),
@@ -81,6 +79,28 @@ pub(crate) fn facts(report: &Report) -> Vec<(&'static str, String)> {
         ("Shard", report.shard.as_ref().map(|shard| format!("{} of {}", shard.index, shard.count))),
     ];
     facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
+/// Targets of one name, as parallel browsers are, are counted and not listed.
+fn targets(report: &Report) -> Vec<String> {
+    let mut ids: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for target in &report.targets {
+        let unlabelled = target.kind == TargetKind::Simulated && !target.name.contains("simulated");
+        let name = format!("{}{}", target.name, if unlabelled { " (simulated)" } else { "" });
+        ids.entry(name).or_default().push(&target.id);
+    }
+    let describe = |(name, ids): (String, Vec<&str>)| match ids[..] {
+        [id] => format!("{name} {id}"),
+        _ => format!("{} × {name}", ids.len()),
+    };
+    ids.into_iter().map(describe).collect()
+}
+
+/// The case's reason, unless one of its items says the same.
+pub(crate) fn own_reason(case: &CaseReport) -> Option<&str> {
+    let repeats =
+        case.items.iter().any(|item| item.verdict != ItemVerdict::Pass && item.observed == case.reason);
+    (!case.reason.is_empty() && !repeats).then_some(&case.reason)
 }
 
 fn model_use(calls: u64, input: u64, output: u64) -> Option<String> {

@@ -37,7 +37,7 @@ impl Case {
         let lines = lines.chain(body.preconditions_line.map(|line| ("Preconditions", line))).collect();
         let id = fields.text("id").unwrap_or_else(|| id_from_name(path)).nfkc().collect::<String>();
         let case = Self {
-            title: fields.text("title").or(body.title).unwrap_or_else(|| id.clone()),
+            title: fields.prose("title").or(body.title).unwrap_or_else(|| id.clone()),
             id,
             priority: fields.choice("priority", &Priority::ALL.map(|p| (p.as_str(), p))).unwrap_or_default(),
             tags: fields.names("tags"),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::problem::Faults;
-use crate::spelling::{fold, nearest, suggest};
+use crate::spelling::{fold, nearest, plain, suggest};
 use crate::yaml::{Node, Value};
 
 pub(crate) struct Entry {
@@ -97,6 +97,10 @@ impl<'a, 'p> Fields<'a, 'p> {
         Some(text.trim().to_owned()).filter(|text| !text.is_empty())
     }
 
+    pub fn prose(&mut self, key: &'static str) -> Option<String> {
+        self.text(key).as_deref().map(plain)
+    }
+
     pub fn texts(&mut self, key: &'static str) -> Vec<String> {
         let nodes = self.take(key).map_or_default(list);
         nodes.into_iter().filter_map(|node| text(node, key, self.faults)).collect()
@@ -106,7 +110,7 @@ impl<'a, 'p> Fields<'a, 'p> {
     pub fn names(&mut self, key: &'static str) -> Vec<String> {
         let (texts, mut seen) = (self.texts(key), HashSet::new());
         let names = texts.iter().flat_map(|text| text.split([',', '、', '，'])).map(str::trim);
-        names.filter(|name| !name.is_empty() && seen.insert(*name)).map(str::to_owned).collect()
+        names.filter(|name| !name.is_empty() && seen.insert(*name)).map(plain).collect()
     }
 
     pub fn entries(&mut self, key: &'static str) -> Vec<Entry> {

@@ -40,6 +40,12 @@ impl Item {
             let fix = "An item that is one code span is an exact step: see `tapproof app --help`. For prose, remove the backticks.";
             problem(&error.message, fix)
         })?;
+        if matches!(&step, Step::Query(query) if query.wait().is_none()) {
+            return Err(problem(
+                "this checks nothing",
+                "Remove it: a run records screens and pictures by itself.",
+            ));
+        }
         if let Step::Action(action) = &step
             && action.element().is_some_and(|element| element.ref_number().is_some())
         {

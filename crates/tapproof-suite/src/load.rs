@@ -202,7 +202,8 @@ impl Reader {
             let found = entry.file(suite).or_else(by_id);
             let Some(path) = found.clone().filter(|path| path.exists()) else {
                 let name = entry.path.as_ref().or(entry.id.as_ref()).cloned().unwrap_or_default();
-                let fix = found.map_or_else(|| "Add its `path`.".to_owned(), |path| similar_file(&path));
+                let found = found.filter(|_| self.problems.room_for_suggestions() > 0);
+                let fix = found.map_or_else(|| "Give its `path`.".to_owned(), |path| similar_file(&path));
                 self.problems.push(Problem::new(file, entry.line, format!("there is no case `{name}`"), fix));
                 continue;
             };

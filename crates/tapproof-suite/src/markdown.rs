@@ -231,7 +231,7 @@ pub(crate) fn escape(line: &str) -> String {
         || is_rule(text)
         || crate::sections::is_title(text);
     let line = if structural { format!("\"{text}\"") } else { line.to_owned() };
-    line.replace("<!--", "<\\!--").replace('\0', "\u{fffd}")
+    line.replace("<!--", "<\\!--").replace(['\0', '\u{1b}'], "\u{fffd}")
 }
 
 fn is_rule(line: &str) -> bool {

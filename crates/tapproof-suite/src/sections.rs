@@ -1,10 +1,13 @@
 //! Sorts the body of a case into its four sections.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use crate::Language;
 use crate::item::{self, Item};
 use crate::markdown::{self, Kind, Piece};
 use crate::problem::Faults;
-use crate::spelling::{fold, nearest};
+use crate::spelling::{fold, nearest, plain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Section {
@@ -38,7 +41,11 @@ impl Section {
     }
 
     fn exactly(folded: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|section| section.headings().iter().any(|h| fold(h) == folded))
+        static FOLDED: LazyLock<HashMap<String, Section>> = LazyLock::new(|| {
+            let named = |section: Section| section.headings().iter().map(move |name| (fold(name), section));
+            Section::ALL.into_iter().flat_map(named).collect()
+        });
+        FOLDED.get(folded).copied()
     }
 }
 
@@ -157,7 +164,7 @@ fn refuse_stray(piece: &Piece, section: Option<Section>, faults: &mut Faults) {
 
 fn prose(pieces: &[Piece]) -> String {
     let lines: Vec<_> = pieces.iter().map(as_written).collect();
-    lines.join("\n")
+    plain(&lines.join("\n"))
 }
 
 fn as_written(piece: &Piece) -> String {
@@ -178,9 +185,11 @@ pub(crate) fn items(pieces: &[Piece], faults: &mut Faults) -> Vec<Item> {
         let depth = if let Kind::Item(depth) = piece.kind { Some(depth) } else { None };
         if let Kind::Heading(_) = piece.kind {
             absorbs = None;
-            // With nothing under it, a heading is itself the statement.
-            heading =
-                pieces.get(index + 1).filter(|next| !matches!(next.kind, Kind::Heading(_))).map(|_| piece);
+            // With nothing under it, or as long as a paragraph, a heading is itself the statement.
+            heading = pieces
+                .get(index + 1)
+                .filter(|next| !matches!(next.kind, Kind::Heading(_)) && piece.text.len() <= 200)
+                .map(|_| piece);
             if heading.is_some() {
                 continue;
             }
@@ -191,11 +200,11 @@ pub(crate) fn items(pieces: &[Piece], faults: &mut Faults) -> Vec<Item> {
         } else if let (Some(least), Some(depth), Some(last)) = (absorbs, depth, items.last_mut())
             && depth >= least
         {
-            last.text.extend(["\n", &"  ".repeat(depth - least), "- ", &piece.text]);
+            last.text.extend(["\n", &"  ".repeat(depth - least), "- ", &plain(&piece.text)]);
         } else {
             let text =
                 heading.map_or_else(|| piece.text.clone(), |h: &Piece| format!("{}: {}", h.text, piece.text));
-            items.push(Item { line: piece.line, ..Item::prose(text) });
+            items.push(Item { line: piece.line, ..Item::prose(plain(&text)) });
             absorbs = depth.map(|depth| depth + 1).or(piece.text.ends_with([':', '：']).then_some(0));
         }
     }

@@ -43,7 +43,12 @@ pub(crate) fn clean(path: &Path, text: &str) -> Result<String, Problem> {
             return Err(Problem::new(path, number, "a merge conflict is left here", "Finish the merge."));
         }
         if line.contains('\0') {
-            return Err(Problem::new(path, number, "the file is not UTF-8 text", "Save it as UTF-8."));
+            let fix = "Remove it, and save the file as UTF-8.";
+            return Err(Problem::new(path, number, "this line holds a NUL character", fix));
+        }
+        if line.contains('\u{1b}') {
+            let fix = "Remove it; it usually comes with text that was copied from a terminal.";
+            return Err(Problem::new(path, number, "this line holds an escape character", fix));
         }
     }
     Ok(text)

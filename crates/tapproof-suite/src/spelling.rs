@@ -4,7 +4,18 @@ use unicode_normalization::UnicodeNormalization;
 
 /// Letter case, character width and separators never change what a key or a heading means.
 pub(crate) fn fold(word: &str) -> String {
+    if word.is_ascii() {
+        let mut folded = word.to_ascii_lowercase();
+        folded.retain(|c| c.is_ascii_alphanumeric());
+        return folded;
+    }
     word.nfkc().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// Prose or a name without the differences that nobody can see: no-break spaces from a pasted page,
+/// and accents stored apart from their letters. Exact steps and values are data, and stay as they are.
+pub(crate) fn plain(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.replace('\u{a0}', " ").nfc().collect() }
 }
 
 /// The known word that `word` was probably meant to be.

@@ -7,7 +7,7 @@ use crate::case_file::take_status;
 use crate::fields::{self, Entry, Fields};
 use crate::markdown::{self, Kind};
 use crate::problem::{Faults, Problem, Result};
-use crate::spelling::{fold, nearest};
+use crate::spelling::{fold, nearest, plain};
 use crate::yaml::{Node, Value};
 use crate::{App, Item, Language, Preset, State, Status, Suite, item, names, sections, source, yaml};
 
@@ -80,7 +80,7 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<(Suite, Vec<Listed>)> {
     let keys = ["app_url", "launch_args", "launch_env", "secrets", "vars"];
     let lines = keys.into_iter().filter_map(|key| Some((key, fields.line(key)?))).collect();
     let name =
-        fields.text("suite").unwrap_or_else(|| path.file_stem().unwrap_or_default().display().to_string());
+        fields.prose("suite").unwrap_or_else(|| path.file_stem().unwrap_or_default().display().to_string());
     let suite = Suite {
         language: language.unwrap_or_else(|| Language::of(&name)),
         name,
@@ -89,7 +89,7 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<(Suite, Vec<Listed>)> {
         vars: fields.pairs("vars"),
         hooks: hooks(&mut fields),
         presets: (fields.entries("precondition_presets").into_iter())
-            .map(|entry| (entry.key.clone(), preset(entry, fields.faults)))
+            .map(|entry| (plain(&entry.key), preset(entry, fields.faults)))
             .collect(),
         state: State::take(&mut fields),
         path: Some(file),
@@ -133,9 +133,9 @@ fn hooks(fields: &mut Fields) -> BTreeMap<String, String> {
 fn preset(entry: Entry, faults: &mut Faults) -> Preset {
     let mut fields = Fields::new(entry.node, &format!("the preset `{}`", entry.key), faults);
     let mut preset = Preset {
-        name: entry.key,
+        name: plain(&entry.key),
         line: entry.line,
-        description: fields.text("description").unwrap_or_default(),
+        description: fields.prose("description").unwrap_or_default(),
         depends_on: fields.names("depends_on"),
         state: State::take(&mut fields),
         ..Preset::default()

@@ -68,7 +68,7 @@ fn saying(text: &str) -> Report {
     ];
     fn replace(value: &mut Value, free: bool, text: &str) {
         match value {
-            Value::String(old) if free && !old.is_empty() => *old = text.to_owned(),
+            Value::String(old) if free && !old.is_empty() => text.clone_into(old),
             Value::Array(values) => values.iter_mut().for_each(|value| replace(value, free, text)),
             Value::Object(map) => {
                 map.iter_mut().for_each(|(key, value)| replace(value, FREE.contains(&&**key), text))
@@ -92,6 +92,7 @@ fn shapes(report: &Report) -> [Vec<String>; 4] {
     let page = html(report, "nowhere".as_ref());
     let tags = page
         .split('<')
+        .filter(|tag| !tag.trim_start_matches('/').starts_with("var>"))
         .map(|tag| format!("{} {}", tag.split([' ', '>']).next().unwrap(), tag.matches('"').count()));
     let xml = junit(report);
     assert!(!xml.contains(|c: char| c == '\u{ffff}' || (c.is_control() && !"\n\t".contains(c))), "{xml:?}");

@@ -32,7 +32,7 @@ fn a_format_1_report_opens_and_is_written_in_four_formats() {
 #[test]
 fn the_terminal_gets_what_went_wrong_and_the_totals() {
     let report = stored();
-    insta::assert_snapshot!("terminal", interim(&report.cases[..5], 6) + "\n" + &summary(&report));
+    insta::assert_snapshot!("terminal", interim(&report.cases, 8) + "\n" + &summary(&report));
 }
 
 #[test]

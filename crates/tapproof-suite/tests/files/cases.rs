@@ -58,6 +58,7 @@ fn a_file_as_people_save_it_reads_as_a_clean_one() {
         SAMPLE.replace('\n', "  \n"),
         format!("\u{feff}{SAMPLE}"),
         SAMPLE.trim_end().to_owned(),
+        SAMPLE.replace("e n", "e\u{a0}n").replace("a note", "a\u{a0}note"),
         SAMPLE.replace("## Expected", "## EXPECTED RESULTS:").replace("## Steps", "##intent"),
         SAMPLE.replace("## Expected", "**Expected**").replace("## Steps", "Steps:"),
         SAMPLE.replace("## Expected", "## 3. Expected (on the list) ##"),
@@ -162,12 +163,14 @@ fn bad_front_matter_names_its_line() {
         ("id: ../../x", "cannot be a case's id"),
         ("status: a: b", "bad YAML"),
         ("<<<<<<< HEAD", "merge conflict"),
+        ("tags: \u{1b}[32ma", "escape character"),
     ];
     for (line, words) in bad {
         refused(&format!("---\ntitle: A\n{line}\n---\n{EXPECTED}"), 3, words);
     }
     refused(&format!("---\nid: A\n{EXPECTED}"), 1, "never closed");
     refused(&format!("# Title\n---\nid: A\nskip: true\n---\n{EXPECTED}"), 2, "not at the top");
+    refused(&format!("## Steps\n- `screenshot -o a.png`\n{EXPECTED}"), 2, "checks nothing");
     refused(&format!("## Steps\n- `tap @e3`\n{EXPECTED}"), 2, "a ref");
 }
 

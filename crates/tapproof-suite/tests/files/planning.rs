@@ -112,6 +112,13 @@ fn the_fingerprint_follows_the_files_and_not_their_folder() {
 }
 
 #[test]
+fn a_name_matches_however_its_accents_are_stored() {
+    let project = project(&[("A", "preconditions: ロク\u{3099}イン")]);
+    project.write("tests/qa-suite.md", "---\nprecondition_presets:\n  ログイン:\n---\n");
+    assert_eq!(order(&plan(&project, &PlanOptions::default()).unwrap()), ["A"]);
+}
+
+#[test]
 fn a_shard_is_counted_from_one() {
     assert_eq!("2/3".parse(), Ok(Shard { index: 2, count: 3 }));
     for bad in ["0/3", "4/3", "1/0", "1", "a/b"] {

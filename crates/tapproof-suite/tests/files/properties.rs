@@ -102,7 +102,7 @@ proptest! {
     }
 
     #[test]
-    fn a_written_case_reads_back(title in any_text(), value in any_text(), prose in any_text()) {
+    fn a_written_case_reads_back(title in marks(), value in any_text(), prose in any_text()) {
         let step = "fill --label A x".parse::<tapproof_protocol::Step>().unwrap().map_text(|_| format!("a{value}")).unwrap();
         let mut case = Case { id: "TC-1".into(), title: format!("a{title}z"), ..Case::default() };
         case.state.launch_env.insert("A".into(), value);
