@@ -71,7 +71,7 @@ fn saying(text: &str) -> Report {
             Value::String(old) if free && !old.is_empty() => text.clone_into(old),
             Value::Array(values) => values.iter_mut().for_each(|value| replace(value, free, text)),
             Value::Object(map) => {
-                map.iter_mut().for_each(|(key, value)| replace(value, FREE.contains(&&**key), text))
+                map.iter_mut().for_each(|(key, value)| replace(value, FREE.contains(&&**key), text));
             }
             _ => {}
         }
