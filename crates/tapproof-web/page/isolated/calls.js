@@ -84,7 +84,7 @@ const calls = {
     watchTouches();
     const { moving, loading } = await settle();
     awaited = true;
-    aimed = undefined;
+    aimed = pressed = escaped = undefined;
     labelsByRoot.clear();
     // The scale of a new page is known only once it has been laid out.
     document.documentElement?.getBoundingClientRect();

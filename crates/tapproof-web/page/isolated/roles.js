@@ -132,7 +132,7 @@ function editedText(host) {
     const keepsSpace = getComputedStyle(element).whiteSpaceCollapse !== "collapse";
     for (const child of childrenOf(element)) {
       if (child instanceof Text) {
-        const text = keepsSpace ? child.data : child.data.replace(/[ \t\n\r]+/g, " ");
+        const text = keepsSpace ? child.data : child.data.replace(/[ \t]*\n[ \t\n]*/g, " ");
         // The editor keeps typed spaces from collapsing by storing some as no-break spaces.
         if (keepsSpace || line !== undefined || text !== " ") line = (line ?? "") + (keepsSpace ? text : text.replaceAll("\u00a0", " "));
       } else if (child instanceof HTMLBRElement) {

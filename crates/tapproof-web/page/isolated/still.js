@@ -16,6 +16,7 @@ let awaited = false;
 let unframed = false;
 let scrolledAt = -Infinity;
 let underWay = "";
+let animating = false;
 
 function noteChange() {
   if (awaited) signal("changed");
@@ -90,8 +91,9 @@ async function settle() {
     const until = performance.now() + PATIENCE_MS;
     await queuedTasks();
     for (let work = ask(); performance.now() < until; work = ask()) {
-      if (work.includes("f") || (work.includes("o") && unframed)) {
-        unframed = false;
+      // An animation that has run out tells the app so with the next frame.
+      if (work.includes("f") || (work.includes("o") && unframed) || (animating && !isAnimating())) {
+        unframed = animating = false;
         await nextFrame();
       } else if (work.includes("t")) {
         await new Promise((resolve) => setTimeout(resolve, 2));
@@ -101,9 +103,11 @@ async function settle() {
       await queuedTasks();
     }
   }
+  const justEnded = animating;
+  animating = isAnimating();
   const scrolling = performance.now() - scrolledAt < SCROLL_REST_MS;
   return {
-    moving: /[tf]/.test(underWay) || scrolling || document.readyState === "loading" || isAnimating(),
+    moving: /[tf]/.test(underWay) || scrolling || document.readyState === "loading" || animating || justEnded,
     loading: underWay.includes("l") || document.readyState !== "complete",
   };
 }

@@ -107,7 +107,8 @@ class Walk {
   text(node, style, place, run) {
     const { data } = node;
     if (!/\S/.test(data)) return void (run.text += data && " ");
-    if (style.visibility !== "visible") return;
+    // A caption that its control is named by is not listed a second time.
+    if (style.visibility !== "visible" || (place.caption && place.caption.includes(tidy(data)))) return;
     range.selectNodeContents(node);
     const box = boxOf(range);
     if (!isSeeable(overlap(box, place.clip.reach))) return;
@@ -131,13 +132,13 @@ class Walk {
     const run = newRun();
     const endRun = () => {
       const label = run.own ? tidy(run.text) : "";
-      if (label && run.box && run.first && !place.caption.includes(label)) {
+      if (label && run.box && run.first) {
         const text = Object.assign(this.item("text", element, run.box, place), { label, node: run.first });
         const [only] = run.items;
         const same = run.items.length === 1 && only.label === label;
         items.push(same ? only : Object.assign(text, { children: run.items }));
       } else {
-        for (const item of run.items) if (item.role !== "text" || !place.caption.includes(item.label)) items.push(item);
+        for (const item of run.items) items.push(item);
       }
       Object.assign(run, newRun(), { first: undefined, box: undefined });
     };
@@ -266,7 +267,8 @@ class Walk {
 
     // An element that holds one text is that text.
     const only = children.length === 1 && children[0].role === "text" ? children[0] : undefined;
-    if (only && !only.states && !only.id && (!item.label || item.label === only.label) && role !== "dialog" && role !== "list") {
+    const container = role === "dialog" || role === "list" || item.states & STATE.SCROLLABLE;
+    if (only && !container && !only.states && !only.id && (!item.label || item.label === only.label)) {
       item.label = only.label;
       item.children = only.children;
       if (role === "group") item.role = "text";

@@ -29,7 +29,7 @@ macro_rules! script {
     };
 }
 
-const APP_SCRIPT: &str = script!("app/activity", "app/bridge");
+const APP_SCRIPT: &str = script!("app/activity", "app/requests", "app/camera", "app/bridge");
 const ISOLATED_SCRIPT: &str = script!(
     "isolated/dom",
     "isolated/roles",
@@ -38,6 +38,7 @@ const ISOLATED_SCRIPT: &str = script!(
     "isolated/walk",
     "isolated/still",
     "isolated/finger",
+    "isolated/guard",
     "isolated/fields",
     "isolated/calls"
 );

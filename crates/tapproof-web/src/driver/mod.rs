@@ -3,6 +3,8 @@
 mod dialog;
 mod fields;
 mod keys;
+#[cfg(test)]
+mod parity;
 mod read;
 mod touch;
 

@@ -82,6 +82,7 @@ struct Reading {
     nodes: Vec<Node>,
     moving: bool,
     loading: bool,
+    partial: bool,
     found: Latest,
     deadline: Deadline,
 }
@@ -148,7 +149,8 @@ impl WebDriver {
 
     fn read_top(&self, world: &World, changes: u64, deadline: Deadline) -> Result<Screen, Failure> {
         let found = Latest { changes, ..Latest::default() };
-        let mut reading = Reading { nodes: Vec::new(), moving: false, loading: false, found, deadline };
+        let mut reading =
+            Reading { nodes: Vec::new(), moving: false, loading: false, partial: false, found, deadline };
         let top = self.read_document(&mut reading, world, None, &Value::Null)?;
         let (leaving, loading) = self.browser.wire.state(|state| {
             let tab =
@@ -160,6 +162,7 @@ impl WebDriver {
         screen.location = Some(top.url);
         screen.motion = if reading.moving || leaving { Motion::Moving } else { Motion::Still };
         screen.loading = reading.loading || loading;
+        screen.partial = reading.partial;
         screen.stable_handles = true;
         *self.latest.lock() =
             Latest { motion: screen.motion, scale: top.scale, screen: Some(screen.clone()), ..reading.found };
@@ -213,8 +216,9 @@ impl WebDriver {
             None => self.browser.frame_in(parent, host.handle as u32, reading.deadline)?,
         };
         // A frame that is loaded lazily, or shows a PDF, has no document to read.
-        if let Some(world) = world_of(&frame) {
-            self.read_document(reading, &world, Some(host), mount)?;
+        match world_of(&frame) {
+            Some(world) => drop(self.read_document(reading, &world, Some(host), mount)?),
+            None => reading.partial |= host.visibility == Visibility::Visible,
         }
         reading.found.frames.insert(host.handle, frame);
         Ok(())
@@ -225,12 +229,13 @@ impl Row {
     fn into_node(self, world: &World, host: Option<&Node>) -> (Node, Option<Value>) {
         let extras = self.extras.map_or_default(|extras| *extras);
         let behind = host.is_some_and(|host| host.visibility == Visibility::Behind);
-        let _ = (extras.href, extras.submits);
+        let submits = if extras.submits { States::SUBMIT } else { States::empty() };
         let node = Node {
             value: self.value,
             id: self.id,
             options: extras.options,
-            states: States::from_bits_truncate(self.states),
+            states: States::from_bits_truncate(self.states) | submits,
+            href: extras.href,
             visibility: if behind { Visibility::Behind } else { self.visibility },
             handle: u64::from(world.serial) << 32 | u64::from(self.handle),
             ..Node::new(

@@ -39,7 +39,9 @@ const FLAGS: &[&str] = &[
     // A restored page would come back without its scripts being announced.
     "--disable-back-forward-cache",
     "--allow-pre-commit-input",
+    // No page reaches a real camera or microphone.
     "--use-fake-device-for-media-stream",
+    "--auto-accept-camera-and-microphone-capture",
     // The first two make a page wait for a frame before it reacts to input; the rest open windows or processes.
     "--disable-features=DeferRendererTasksAfterInput,PaintHolding,IsolateSandboxedIframes,Translate,MediaRouter,\
      OptimizationHints,AutofillServerCommunication,PasswordLeakDetection",

@@ -1,0 +1,9 @@
+//! The web driver against a real Chromium.
+
+mod conformance;
+mod controls;
+mod life;
+mod page;
+mod signals;
+mod site;
+mod tree;
