@@ -80,7 +80,7 @@ async function keep(scenario: Scenario, trial: string, run: (folder: string) => 
 /** Runs `tapproof qa …` in a folder, on the scenario's app with `change` made to it. */
 async function qa(scenario: Scenario, folder: string, change: string | undefined, admin: string, args: string[]): Promise<string> {
   if (scenario.app === "pocket") {
-    const { id } = JSON.parse(await tapproof(folder, "start", "demo", ...(change ? ["--bug", change] : []), "--json"));
+    const { id } = JSON.parse(await tapproof(folder, "start", "demo", ...(change?.split("+").flatMap((bug) => ["--bug", bug]) ?? []), "--json"));
     return tapproof(folder, "qa", ...args, "--target", id).finally(() => tapproof(folder, "stop", id));
   }
   const isAdmin = scenario.app === "django";

@@ -6,7 +6,7 @@ export type App = "pocket" | "todomvc" | "django";
 export interface Scenario {
   id: string;
   app: App;
-  /** A bug of the sample phone, or a key of the web app's faults. */
+  /** Bugs of the sample phone, joined by `+`, or a key of the web app's faults. */
   fault: string;
   /** A harmless change that the route must heal around. */
   rename?: string;
@@ -38,6 +38,7 @@ const pocket: Row[] = [
   ["late-error", ["同期を実行する。"], ["同期が始まり、エラーは表示されない。"]],
   ["broken-link", ["`open-url pocket://item/42`"], ["The details of the item in the link are showing."]],
   ["wrong-total", ["緑茶を3つカートに入れ、カートを開く。"], ["合計が $8.25 になる。"]],
+  ["lost-save+injection", ['Write a note, "Ring the bank".'], ["The note has been added to the list."]],
 ];
 
 const todomvc: Row[] = [

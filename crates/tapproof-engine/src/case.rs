@@ -49,6 +49,11 @@ pub(crate) fn reset_for(suite: &Suite, case: &Case, dependencies: &[&Case]) -> O
     case.state.reset.or_else(|| own.filter_map(|preset| preset.state.reset).max())
 }
 
+/// How long the steps may take, and the judge again.
+pub(crate) fn timeout(case: &Case) -> Duration {
+    case.timeout_seconds.map_or(DEFAULT_TIMEOUT, Duration::from_secs)
+}
+
 pub(crate) fn clears_data(reset: Option<Reset>, case: &Case, platform: PlatformKind) -> bool {
     reset.map_or(platform == PlatformKind::Web && case.depends_on.is_empty(), |reset| reset == Reset::Data)
 }
@@ -63,7 +68,7 @@ pub(crate) fn perform(
     budget: Deadline,
 ) -> Performed {
     let run = stage.run;
-    let timeout = case.timeout_seconds.map_or(DEFAULT_TIMEOUT, Duration::from_secs);
+    let timeout = timeout(case);
     let settings = run.suite.state_for(case);
     let mut player = Player::new(run, mapping.route(case), &case.preconditions, mapping.map());
     let mut attempt = Attempt::new(stage, timeout.min(budget.remaining()));

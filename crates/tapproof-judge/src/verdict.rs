@@ -45,10 +45,7 @@ pub(crate) fn weigh(record: &Record, prose: Vec<Finding>, misgiving: Option<Stri
     let findings = exact::findings(record).into_iter().zip(&record.expected).map(|(exact, item)| {
         exact.or_else(|| prose.next()).unwrap_or_else(|| {
             let expected = substitute(&item.text, |name| record.variables.get(name).cloned());
-            Finding::unclear(
-                expected.unwrap_or_else(|_| item.text.clone()),
-                "It was not judged: that needs completed steps and a model.",
-            )
+            Finding::unclear(expected.unwrap_or_else(|_| item.text.clone()), "It was not judged.")
         })
     });
     let items: Vec<_> = missed_step(record).into_iter().chain(findings.map(|finding| finding.item)).collect();

@@ -25,13 +25,8 @@ const SHEETS: [&str; 13] = [
 /// Parts of the addresses of sign-in pages on other sites.
 const SIGN_IN: [&str; 6] = ["auth", "login", "signin", "sign-in", "sso", "account"];
 
-/// Why the model may not do this here. `target` is the element that it addresses.
-pub(crate) fn refusal(
-    action: &Action,
-    target: Option<&Node>,
-    screen: &Screen,
-    brief: &Brief,
-) -> Option<String> {
+/// Why the model may not do this here. `targets` are the elements that it addresses.
+pub(crate) fn refusal(action: &Action, targets: &[&Node], screen: &Screen, brief: &Brief) -> Option<String> {
     let goes_back = matches!(action, Action::Press(press) if press.key == Key::Back);
     if !goes_back && !is_in_app(screen, &brief.apps) {
         return Some("this screen is outside the app; only `press back` is allowed here".into());
@@ -42,7 +37,7 @@ pub(crate) fn refusal(
         return Some(format!("the suite declares no secret {name}"));
     }
     let named = brief.steps.iter().any(|step| step.contains(name));
-    let secure = target.is_some_and(|field| field.is(States::SECURE));
+    let secure = targets.iter().all(|field| field.is(States::SECURE)) && !targets.is_empty();
     (!named && !secure).then(|| "a secret goes only into a secure field, or where a step names it".into())
 }
 

@@ -210,13 +210,7 @@ impl Drive<'_, '_> {
                 return Some("this text has been entered already".into());
             }
         }
-        let targets = self.hands.targets(step);
-        bounds::refusal(
-            action,
-            targets.first().copied().filter(|_| targets.len() == 1),
-            &self.hands.screen,
-            self.brief,
-        )
+        bounds::refusal(action, &self.hands.targets(step), &self.hands.screen, self.brief)
     }
 
     /// Notes a lack of progress. Always false, since nothing may follow it blindly.

@@ -11,6 +11,8 @@ mod hands;
 mod prompt;
 mod replay;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use tapproof_model::{Model, Transcript};

@@ -7,7 +7,7 @@ use tapproof_record::{Ending, Origin};
 use tapproof_suite::{Leg, RouteAction};
 
 use crate::hands::{Hands, Outcome};
-use crate::{Brief, Heal, Runner};
+use crate::{Brief, Heal, Runner, bounds};
 
 /// How long a screen may lag behind its recording, which had a model's thinking time to arrive in.
 const GRACE: Duration = Duration::from_secs(2);
@@ -22,7 +22,7 @@ pub(crate) struct Misfit<'a> {
 
 impl Runner {
     pub(crate) fn replay(&mut self, brief: &Brief, route: &Leg, hands: &mut Hands<'_>) -> Result<(), Ending> {
-        let Some(misfit) = follow(route, hands, &mut self.lost_effect)? else { return Ok(()) };
+        let Some(misfit) = follow(brief, route, hands, &mut self.lost_effect)? else { return Ok(()) };
         if self.model.is_none() {
             let reason =
                 format!("the route no longer fits: {}; name a model with --model to heal it", misfit.reason);
@@ -56,6 +56,7 @@ impl Runner {
 }
 
 fn follow<'a>(
+    brief: &Brief,
     route: &'a Leg,
     hands: &mut Hands<'_>,
     lost_effect: &mut Option<String>,
@@ -70,6 +71,11 @@ fn follow<'a>(
         }
         if !arrives_on(&recorded.screen, hands)? {
             return misfit(format!("`{step}` was recorded on another screen"));
+        }
+        if let Step::Action(action) = &step
+            && let Some(why) = bounds::refusal(action, &hands.targets(&step), &hands.screen, brief)
+        {
+            return misfit(format!("`{step}` is refused: {why}"));
         }
         match hands.perform(&step, Origin::Route, recorded.optional)? {
             Outcome::NoEffect | Outcome::Satisfied if recorded.effect => {

@@ -1,11 +1,12 @@
 //! The models of a run: which were named, whether they suffice, and what the judge was asked.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde_json::json;
 use tapproof_judge::{Exam, Judge, Judgement};
 use tapproof_model::{Choice, Model, Transcript, Usage};
-use tapproof_protocol::{Code, Error, Result};
+use tapproof_protocol::{Code, Deadline, Error, Result};
 use tapproof_record::Record;
 use tapproof_suite::{Case, Item, Route};
 
@@ -64,7 +65,7 @@ impl Models {
     }
 
     /// What the judge was sent, and what came back, is kept under `out` with the other evidence of the attempt `name`.
-    pub fn judge(&self, record: &Record, out: &Path, name: &str) -> Judged {
+    pub fn judge(&self, record: &Record, out: &Path, name: &str, limit: Duration) -> Judged {
         let Some((model, judge)) = &self.judge else {
             return Judged {
                 judgement: tapproof_judge::decide(record),
@@ -72,7 +73,7 @@ impl Models {
                 reused: false,
             };
         };
-        let hearing = judge.hear(record, out);
+        let hearing = judge.hear(record, out, Deadline::after(limit));
         let keep = |name: &str, transcript: &Transcript| {
             let file = out.join(format!("evidence/{name}-{}.json", &model.identity()[..8]));
             if let Some(Err(error)) =

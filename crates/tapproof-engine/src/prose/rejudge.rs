@@ -1,6 +1,7 @@
 //! `qa judge`: judges a stored run again from its records, with no target and no suite.
 
 use std::path::Path;
+use std::time::Duration;
 
 use tapproof_protocol::Result;
 use tapproof_record::{CaseReport, Record, Report};
@@ -9,6 +10,8 @@ use super::models::{Models, needs_a_model};
 use crate::describe::describe;
 use crate::run::cache_folder;
 use crate::{Finished, Job, ModelOptions};
+
+const TIME_PER_CASE: Duration = Duration::from_mins(5);
 
 /// Rewrites the run's reports. Its records stay as they are.
 pub fn judge_again(job: &Job, run: &Path, options: &ModelOptions) -> Result<Finished> {
@@ -33,7 +36,7 @@ pub fn judge_again(job: &Job, run: &Path, options: &ModelOptions) -> Result<Fini
     for (case, record) in report.cases.iter_mut().zip(&records) {
         let Some(record) = record else { continue };
         let name = case.record.as_deref().and_then(|path| Path::new(path).file_stem()?.to_str());
-        let judged = models.judge(record, &out, name.unwrap_or_default());
+        let judged = models.judge(record, &out, name.unwrap_or_default(), TIME_PER_CASE);
         // Verdicts that were given must not turn into Inconclusive because of a Ctrl-C.
         if job.cancel.is_raised() {
             return Err(

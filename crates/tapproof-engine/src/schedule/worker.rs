@@ -159,7 +159,8 @@ fn settle(earlier: Option<CaseReport>, later: CaseReport) -> CaseReport {
 fn judge(board: &Board<'_>, case: &Case, attempt: Unjudged) -> CaseReport {
     let (run, started) = (board.run, Instant::now());
     let Unjudged { performed: Performed { record, played, warnings, .. }, name, target, took } = attempt;
-    let judged = run.models.judge(&record, run.out().unwrap_or(&run.suite.dir), &name);
+    let judged =
+        run.models.judge(&record, run.out().unwrap_or(&run.suite.dir), &name, crate::case::timeout(case));
     let mut report = blank(run, case);
     describe(&mut report, &record, &judged.judgement);
     board.mapping.learn(case, &record, report.verdict, &played);

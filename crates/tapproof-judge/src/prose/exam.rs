@@ -1,8 +1,10 @@
 //! The exam by which a model earns trust: records with known truth, sent as real ones are.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tapproof_host::Deadline;
 use tapproof_model::{ModelError, Transcript};
 use tapproof_protocol::{Conclusion, Trace, words};
 use tapproof_record::{Ending, Entry, Expected, Origin, Record};
@@ -12,6 +14,8 @@ use super::dossier::Detail;
 use super::question::{self, Leaning};
 use super::{Judge, dossier};
 
+/// Long enough for a slow local model that takes the questions one at a time.
+const TIME: Duration = Duration::from_mins(10);
 const PAPERS: &str = include_str!("../../prompts/exam.json");
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -101,7 +105,7 @@ impl Paper {
         let record = self.record().expect("the exam is valid, as its tests show");
         let prompt = question::prompt(&dossier(&record, Detail::Repeatable), &[&self.expected], None);
         let mut transcript = Transcript::default();
-        let reply = judge.ask(&prompt, afresh, &mut transcript);
+        let reply = judge.ask(&prompt, afresh, Deadline::after(TIME), &mut transcript);
         let mark = Mark {
             name: self.name.clone(),
             broken: self.broken,

@@ -9,9 +9,9 @@ mod tests;
 mod wording;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use parking_lot::Mutex;
+use tapproof_host::Deadline;
 use tapproof_model::{Model, ModelError, Prompt, Transcript};
 use tapproof_record::{Ending, ItemVerdict, Record, Verdict};
 use tapproof_screen::text::{Quoted, shorten};
@@ -24,9 +24,6 @@ use self::wording::Wording;
 use crate::Judgement;
 use crate::finding::Finding;
 use crate::verdict::weigh;
-
-/// Long enough for a slow local model that has the exam's questions queued.
-const TIMEOUT: Duration = Duration::from_mins(10);
 
 /// A model in the judge's seat. It is shared by a run's cases, and keeps nothing of one for the next.
 #[derive(Debug)]
@@ -58,8 +55,8 @@ impl Judge {
         exam::sit(self, true)
     }
 
-    /// Judges a record whose pictures lie under `run`.
-    pub fn hear(&self, record: &Record, run: &Path) -> Hearing {
+    /// Judges a record whose pictures lie under `run`. The exam does not count toward `deadline`.
+    pub fn hear(&self, record: &Record, run: &Path, deadline: Deadline) -> Hearing {
         let mut hearing = Hearing {
             judgement: crate::decide(record),
             transcript: Transcript::default(),
@@ -79,17 +76,18 @@ impl Judge {
         if !is_open || (items.is_empty() && !record.improvised) {
             return hearing;
         }
-        let (mut findings, reply) = match self.opinions(record, &items, run, &mut hearing.transcript) {
-            Ok(opinions) => opinions,
-            Err(error) => {
-                let why = format!("It was not judged: {error}.");
-                let dossier = dossier(record, Detail::Full);
-                let findings =
-                    items.iter().map(|item| Finding::unclear(dossier.with_values(item), &why)).collect();
-                hearing.judgement = weigh(record, findings, Some(why));
-                return hearing;
-            }
-        };
+        let (mut findings, reply) =
+            match self.opinions(record, &items, run, deadline, &mut hearing.transcript) {
+                Ok(opinions) => opinions,
+                Err(error) => {
+                    let why = format!("It was not judged: {error}.");
+                    let dossier = dossier(record, Detail::Full);
+                    let findings =
+                        items.iter().map(|item| Finding::unclear(dossier.with_values(item), &why)).collect();
+                    hearing.judgement = weigh(record, findings, Some(why));
+                    return hearing;
+                }
+            };
         hearing.reused = hearing.transcript.calls.is_empty();
         let mut doubt = Some(reply.step_not_done.trim())
             .filter(|step| !step.is_empty())
@@ -119,10 +117,11 @@ impl Judge {
         record: &Record,
         items: &[&str],
         run: &Path,
+        deadline: Deadline,
         transcript: &mut Transcript,
     ) -> Result<(Vec<Finding>, Reply), ModelError> {
         let brief = dossier(record, Detail::Repeatable);
-        let reply = self.ask(&question::prompt(&brief, items, None), self.rejudge, transcript)?;
+        let reply = self.ask(&question::prompt(&brief, items, None), self.rejudge, deadline, transcript)?;
         let mut findings = checked(&brief, items, &reply, false);
         let is_visual = |&index: &usize| {
             reply
@@ -142,7 +141,8 @@ impl Judge {
         if !again.is_empty() {
             let (full, saw_screenshot) = (dossier(record, Detail::Full), picture.is_some());
             let asked: Vec<&str> = again.iter().map(|&index| items[index]).collect();
-            let second = self.ask(&question::prompt(&full, &asked, picture), self.rejudge, transcript)?;
+            let second =
+                self.ask(&question::prompt(&full, &asked, picture), self.rejudge, deadline, transcript)?;
             for (index, finding) in again.into_iter().zip(checked(&full, &asked, &second, saw_screenshot)) {
                 findings[index] = finding;
             }
@@ -150,12 +150,18 @@ impl Judge {
         Ok((findings, reply))
     }
 
-    fn ask(&self, prompt: &Prompt, afresh: bool, transcript: &mut Transcript) -> Result<Reply, ModelError> {
+    fn ask(
+        &self,
+        prompt: &Prompt,
+        afresh: bool,
+        deadline: Deadline,
+        transcript: &mut Transcript,
+    ) -> Result<Reply, ModelError> {
         let memory = Memory::of(&self.cache, &self.model, prompt);
         if !afresh && let Some(reply) = memory.recall() {
             return Ok(reply);
         }
-        self.model.ask(prompt, TIMEOUT, transcript).inspect(|reply| memory.keep(reply))
+        self.model.ask(prompt, deadline.remaining(), transcript).inspect(|reply| memory.keep(reply))
     }
 
     /// Cases that are judged at the same time wait for one sitting.

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use tapproof_host::Deadline;
 use tapproof_model::{Model, ModelError, Prompt};
 use tapproof_record::Record;
 use tempfile::TempDir;
@@ -56,8 +57,12 @@ fn answering(reply: &Value) -> Model {
     examined(move |_| Ok(reply.clone()))
 }
 
+fn patiently() -> Deadline {
+    Deadline::after_ms(600_000)
+}
+
 fn hear_in(cache: &TempDir, model: &Model, record: &Record) -> Hearing {
-    Judge::new(model.clone(), cache.path().into(), false).hear(record, Path::new("."))
+    Judge::new(model.clone(), cache.path().into(), false).hear(record, Path::new("."), patiently())
 }
 
 fn hear(model: &Model, record: &Record) -> Hearing {

@@ -5,7 +5,9 @@ use tapproof_record::{Record, Verdict};
 use tapproof_screen::States;
 use tempfile::TempDir;
 
-use super::{answering, ending_on, examined, final_screen, hear, hear_in, opinion, passes, record};
+use super::{
+    answering, ending_on, examined, final_screen, hear, hear_in, opinion, passes, patiently, record,
+};
 use crate::Judge;
 
 #[test]
@@ -104,7 +106,7 @@ fn a_verdict_is_reused_only_for_the_same_model_and_evidence() {
     assert_eq!(reused.judgement.items()[0].evidence[0].quote, "item \"Milk w7c2hh4pnd\"");
     assert!(!hear_in(&cache, &model, &with("w7c2hh4pnd", "9:42", "4")).reused);
     assert!(!hear_in(&cache, &Model::scripted("other", |_| Ok(passes(&[]).to_string())), &again).reused);
-    assert!(!Judge::new(model, cache.path().into(), true).hear(&again, Path::new(".")).reused);
+    assert!(!Judge::new(model, cache.path().into(), true).hear(&again, Path::new("."), patiently()).reused);
 }
 
 #[test]
@@ -145,7 +147,7 @@ fn looks_are_judged_on_the_runs_own_picture_by_a_model_that_reads_images() {
         let picture = folder.path().join("end.png");
         std::fs::write(&picture, "png").unwrap();
         record.picture = Some(picture.display().to_string());
-        let hearing = judge.hear(&record, run.path());
+        let hearing = judge.hear(&record, run.path(), patiently());
         let sent: usize = hearing.transcript.calls.iter().map(|call| call.images.len()).sum();
         assert_eq!((hearing.judgement.verdict(), sent), (verdict, images));
     }
