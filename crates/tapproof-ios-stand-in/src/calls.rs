@@ -51,8 +51,12 @@ impl State {
             }
             "list_apps" => {
                 let apps = [("com.apple.Preferences", "Settings", 0), (APP_ID, "Pocket", pid.unwrap_or(0))];
-                let apps =
-                    apps.map(|(bundle, name, pid)| App { bundle_id: bundle.into(), name: name.into(), pid });
+                let apps = apps.map(|(bundle, name, pid)| App {
+                    bundle_id: bundle.into(),
+                    name: name.into(),
+                    state: if pid == 0 { 1 } else { 2 },
+                    pid,
+                });
                 reply(AppsResponse { apps: apps.into() })
             }
             "accessibility_info" => {
@@ -127,7 +131,7 @@ impl State {
                     self.finger_down = !up;
                 }
                 Some(Control::Key(key)) if key.keycode >= 224 && up => {
-                    modifiers.retain(|held| *held != key.keycode)
+                    modifiers.retain(|held| *held != key.keycode);
                 }
                 Some(Control::Key(key)) if key.keycode >= 224 => modifiers.push(key.keycode),
                 Some(Control::Key(key)) if !up => self.key(key.keycode, &modifiers),

@@ -176,7 +176,7 @@ impl State {
             }
             Role::Tab => children.push(part("Image", "play", None)),
             Role::Button | Role::Switch if node.is_app() => {
-                children.push(part("StaticText", &node.label, None))
+                children.push(part("StaticText", &node.label, None));
             }
             _ => {}
         }

@@ -4,7 +4,7 @@
 use std::{thread, time::Duration};
 
 use tapproof_protocol::{Code, Deadline, Error, Result};
-use tapproof_screen::{Node, Point, States};
+use tapproof_screen::{Node, Point, States, text::Quoted};
 use tapproof_surface::Aim;
 
 use crate::{
@@ -53,6 +53,23 @@ impl Simulator {
             self.recognise_placeholder(key, deadline)?;
         }
         Ok(())
+    }
+
+    /// Types text that holds a character with no key, by writing it after the focused field's own.
+    pub(crate) fn append(&self, text: &str, keyless: char, deadline: Deadline) -> Result<()> {
+        let Reading { tree, fields } = self.look(deadline)?;
+        if let Some((index, key)) = fields.iter().rfind(|(index, _)| tree.nodes[*index].is(States::FOCUSED))
+            && let Node { value: Some(old), states, .. } = &tree.nodes[*index]
+            && !states.contains(States::SECURE)
+            && (states.contains(States::MULTILINE) || !text.contains(['\n', '\t']))
+            // Text that may be a placeholder must not become part of the value.
+            && (old.is_empty() || states.contains(States::MULTILINE) || self.placeholders.lock().of(key).is_some())
+            && let Aim::At(at) = self.aim_at(&tree, *index, deadline)?
+        {
+            return self.write(self.place(at, deadline)?, &format!("{old}{text}"), deadline);
+        }
+        let message = format!("the Simulator has no key for {}", Quoted(&keyless.to_string()));
+        Err(Code::Unsupported.error(message).next("Use `fill`, which takes any text."))
     }
 
     fn await_focus(&self, key: &FieldKey, deadline: Deadline) -> Result<(Reading, usize)> {

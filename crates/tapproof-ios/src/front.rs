@@ -13,9 +13,9 @@ use tapproof_protocol::{Crash, Deadline, Environment, Launch, Result};
 use crate::{
     client::Client,
     crash::Report,
-    document::Document,
+    document::{Document, Element},
     driver::if_readable,
-    wire::{AppsResponse, Empty, InfoRequest},
+    wire::{APP_RUNNING, AppsResponse, Empty, InfoRequest},
 };
 
 const SPRINGBOARD: &str = "com.apple.springboard";
@@ -31,6 +31,14 @@ pub struct Process {
     /// How a suite started it. Such an app stays the watched one while others come to the front.
     pub launch: Option<Launch>,
     since: SystemTime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InFront {
+    /// The watched app.
+    App,
+    SystemAlert,
+    Other,
 }
 
 #[derive(Default)]
@@ -108,23 +116,34 @@ impl Front {
     /// The bundle id and process of each app that is running.
     pub fn running(&self, deadline: Deadline) -> Result<HashMap<String, u64>> {
         let AppsResponse { apps } = self.client.call("list_apps", Empty {}, deadline)?;
-        Ok(apps.into_iter().filter(|app| app.pid != 0).map(|app| (app.bundle_id, app.pid)).collect())
+        Ok(apps
+            .into_iter()
+            .filter(|app| app.state == APP_RUNNING)
+            .map(|app| (app.bundle_id, app.pid))
+            .collect())
     }
 
-    /// Whether a new read shows the watched app in front.
-    pub fn is_in_front(&self, deadline: Deadline) -> Result<bool> {
+    /// What a new read shows in front.
+    pub fn look(&self, deadline: Deadline) -> Result<InFront> {
         let Some(document) = if_readable(self.client.document(InfoRequest::tree(self.backend), deadline))?
         else {
-            return Ok(false);
+            return Ok(InFront::Other);
         };
         self.saw(&document, deadline)?;
-        Ok(self.state.lock().seen.is_some())
+        let alert = |root: &Element| root.any(&|element| element.has("Alert") || element.kind == "Alert");
+        Ok(if self.state.lock().seen.is_some() {
+            InFront::App
+        } else if document.is_springboard() && document.elements.iter().any(alert) {
+            InFront::SystemAlert
+        } else {
+            InFront::Other
+        })
     }
 
     /// The process's end is the sign, since its report may come late or never.
     pub fn crash(&self, deadline: Deadline) -> Result<Option<Crash>> {
         let just_seen = self.state.lock().seen.is_some_and(|at| at.elapsed() < SIGHTING);
-        if just_seen || self.app().is_none() || self.is_in_front(deadline)? {
+        if just_seen || self.app().is_none() || self.look(deadline)? == InFront::App {
             return Ok(None);
         }
         let Some(app) = self.app() else { return Ok(None) };

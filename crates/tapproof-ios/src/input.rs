@@ -33,10 +33,10 @@ impl Simulator {
                 vec![hid::finger(place(at)?, matches!(phase, TouchPhase::Up | TouchPhase::Cancel))]
             }
             Input::Key(key) => self.key(key, deadline)?,
-            Input::Type(text) => hid::typing(text).map_err(|character| {
-                let message = format!("the Simulator's keys cannot type {}", Quoted(&character.to_string()));
-                Code::Unsupported.error(message).next("Use `fill`, which takes any text.")
-            })?,
+            Input::Type(text) => match hid::typing(text) {
+                Ok(keys) => keys,
+                Err(character) => return self.append(text, character, deadline),
+            },
             Input::HideKeyboard => hid::button(wire::BUTTON_EJECT),
             Input::SetText { node, at, text } => return self.fill(node, at, text, deadline),
             Input::SetValue { node, at, value } => return self.set(node, at, value, deadline),

@@ -20,6 +20,8 @@ mod placeholder;
 mod platform;
 mod roles;
 mod simctl;
+#[cfg(test)]
+mod tests;
 mod tree;
 pub mod wire;
 

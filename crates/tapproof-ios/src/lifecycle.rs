@@ -11,7 +11,7 @@ use tapproof_host::digest;
 use tapproof_protocol::{App, Code, Control, Deadline, Error, Launch, PermissionChange, Result};
 use tapproof_surface::Lifecycle;
 
-use crate::{driver::Simulator, hid, simctl, wire};
+use crate::{driver::Simulator, front::InFront, hid, simctl, wire};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -59,9 +59,9 @@ impl Simulator {
 
     /// Until the app has drawn, reads give the home screen, which would pass for its first screen.
     fn await_front(&self, bundle: &str, deadline: Deadline) -> Result<()> {
-        // A system alert that the app raises at once keeps it from ever being in front.
+        // The flat tree does not mark a system alert, which may keep the app from ever being in front.
         let patience = deadline.within(Duration::from_secs(10));
-        while !self.front.is_in_front(deadline)? && patience.remaining() > POLL * 4 {
+        while self.front.look(deadline)? == InFront::Other && patience.remaining() > POLL * 4 {
             if !self.front.running(deadline)?.contains_key(bundle) {
                 let Some(crash) = self.front.crash(deadline)? else { continue };
                 let next = "Correct the cause, which the report in `log` shows, and run again.";
@@ -103,7 +103,7 @@ impl Simulator {
 
     fn background(&self, bundle: &str, deadline: Deadline) -> Result<()> {
         self.play(hid::button(wire::BUTTON_HOME), deadline)?;
-        while self.front.is_in_front(deadline)? {
+        while self.front.look(deadline)? == InFront::App {
             if deadline.remaining() < POLL * 4 {
                 return Err(Code::Timeout.error(format!("{bundle} stayed in front after the home button")));
             }

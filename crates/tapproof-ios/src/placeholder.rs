@@ -77,7 +77,9 @@ impl Placeholders {
                 (known.asked_at, known.told) =
                     (Some(reported.clone()), Some(answer).filter(|text| !text.is_empty()));
             }
-            if [&known.told, &known.learnt].contains(&&Some(reported)) {
+            // A field with no label of its own, like that of a search bar, is given its placeholder as one.
+            let named_so = known.told.is_none() && reported == node.label;
+            if named_so || [&known.told, &known.learnt].contains(&&Some(reported)) {
                 node.value = Some(String::new());
             }
             if node.label.is_empty() {

@@ -33,6 +33,7 @@ pub struct Tree {
     pub scale: f64,
     pub pid: u64,
     pub flat: bool,
+    partial: bool,
     /// Where the keyboard is, if it is shown.
     pub keyboard: Option<Rect>,
     /// The height of a keyboard that the tree places below the screen.
@@ -47,11 +48,7 @@ impl Tree {
                 "Try again in a moment. If it stays empty, restart the app; if that fails, restart the Simulator.",
             )
         })?;
-        // What was cut off would pass for absent.
-        if document.truncated {
-            return Err(Code::TooLarge
-                .error("the screen has more than 3,000 elements or 50 levels, which idb cuts off"));
-        }
+
         let (short, long) = (upright.width, upright.height);
         let (width, height) =
             if root.frame.width > root.frame.height { (long, short) } else { (short, long) };
@@ -64,6 +61,7 @@ impl Tree {
             scale: geometry.display.and_then(|display| display.scale).unwrap_or(upright.screenshot_scale),
             pid: root.pid,
             flat: document.is_flat(),
+            partial: document.truncated,
             keyboard: None,
             parked: None,
         };
@@ -85,6 +83,7 @@ impl Tree {
     pub fn screen(&self, app: Option<String>) -> Screen {
         let mut screen = Screen::new(self.nodes.clone(), self.viewport());
         screen.app = app;
+        screen.partial = self.partial;
         screen.keyboard = if self.keyboard.is_some() { Keyboard::Shown } else { Keyboard::Hidden };
         screen
     }

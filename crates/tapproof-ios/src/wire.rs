@@ -15,6 +15,7 @@ pub const BUTTON_VOLUME_DOWN: i32 = 7;
 /// Toggles the software keyboard.
 pub const BUTTON_EJECT: i32 = 8;
 pub const IMAGE_JPEG: i32 = 1;
+pub const APP_RUNNING: i32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Message)]
 pub struct Empty {}
@@ -207,7 +208,8 @@ pub struct App {
     pub bundle_id: String,
     #[prost(string, tag = "2")]
     pub name: String,
-    /// Zero when the app is not running.
+    #[prost(int32, tag = "5")]
+    pub state: i32,
     #[prost(uint64, tag = "7")]
     pub pid: u64,
 }
