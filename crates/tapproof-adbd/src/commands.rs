@@ -51,7 +51,8 @@ pub fn run(device: &Shared, words: &[&str], stdin: &mut Stdin, console: &Console
             ));
         }
         ["wm", "size"] => console.out(format!("Physical size: {WIDTH}x{HEIGHT}\n")),
-        ["wm", "density"] => console.out("Physical density: 160\n"),
+        ["pm", "list", "features"] => console.out("feature:android.hardware.touchscreen\n"),
+        ["dumpsys", "SurfaceFlinger", "--display-id"] => console.out("Display 0 (HWC display 0)\n"),
         ["screencap", "-p"] => {
             if device.has(&Fault::Chatty) {
                 console.fail(0, "[Warning] Multiple displays were found, but no display id was specified!");

@@ -107,7 +107,7 @@ impl Crashes {
         let (lines, ledger) =
             (BufReader::new(Process::new(stream.listener())).split(b'\n'), Arc::clone(&self.ledger));
         let thread = thread::spawn(move || {
-            lines.map_while(Result::ok).for_each(|line| note(&ledger, &String::from_utf8_lossy(&line)))
+            lines.map_while(Result::ok).for_each(|line| note(&ledger, &String::from_utf8_lossy(&line)));
         });
         *follower = Some((Hangup(stream), thread));
         Ok(())

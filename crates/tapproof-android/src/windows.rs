@@ -65,8 +65,9 @@ fn managed(block: &str) -> Option<Managed> {
         after("touchable region=SkRegion(").filter(|region| !region.contains(")(")).and_then(parse_rect);
     Some(Managed {
         title: title.into(),
+        // Android 8 has only the second.
         visible: after(" isVisible=")
-            .or_else(|| after(" isOnScreen="))
+            .or_else(|| after(" isReadyForDisplay()="))
             .is_some_and(|value| value.starts_with("true")),
         secure,
         bounds: region.and_then(|region| region.intersection(frame)).unwrap_or(content),

@@ -75,7 +75,8 @@ fn add_node(window: &mut Window, tag: &BytesStart<'_>, depth: u16) -> Result<()>
             "hint" => raw.hint = value.into(),
             "drawing-order" => raw.order = value.parse().unwrap_or_default(),
             "bounds" => {
-                raw.bounds = parse_rect(&value).ok_or_else(|| damaged(&"a node's bounds are no rectangle"))?
+                raw.bounds =
+                    parse_rect(&value).ok_or_else(|| damaged(&"a node's bounds are no rectangle"))?;
             }
             "package" if window.nodes.is_empty() => window.package = value.into(),
             "visible-to-user" => raw.flags.set(Flags::VISIBLE, value == "true"),

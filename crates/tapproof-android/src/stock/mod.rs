@@ -169,7 +169,7 @@ fn swipe(from: Point, to: Point, milliseconds: u32) -> String {
 }
 
 fn keys(codes: impl IntoIterator<Item = u16>) -> String {
-    codes.into_iter().fold("input keyevent".into(), |line, code| format!("{line} {code}"))
+    codes.into_iter().fold("input keyevent".into(), |line, code| line + " " + &code.to_string())
 }
 
 /// The end key reaches only the end of a line, so what follows the cursor is deleted too.

@@ -48,7 +48,13 @@ fn every_dump_lists_each_thing_that_takes_taps_and_all_its_text() {
         for raw in window.nodes.iter().filter(|raw| !raw.bounds.is_empty()) {
             let is_own =
                 |node: &&&tapproof_screen::Node| node.handle.cast_signed() == raw.handle && node.is_control();
-            let wraps = |node: &&tapproof_screen::Node| node.is_control() && node.bounds.is_about(raw.bounds);
+            let wraps = |node: &&tapproof_screen::Node| {
+                node.is_control()
+                    && node
+                        .bounds
+                        .intersection(raw.bounds)
+                        .is_some_and(|part| part == node.bounds && part.area() >= raw.bounds.area() * 0.75)
+            };
             let backdrop = raw.bounds.area() >= window.bounds.area() * 0.6 || raw.is(Flags::SCROLLABLE);
             if raw.is(Flags::CLICKABLE) && !backdrop {
                 assert!(
@@ -79,6 +85,9 @@ fn each_toolkits_controls_get_their_role_and_label() {
         ("compose-card-with-actions", "button \"Copy\"\nbutton \"Delete\""),
         ("mixed-views-compose-bottom-nav", "button \"Saved Homes\" selected"),
         ("flutter-tabs-merged-labels", "tab \"Explorer\" selected\ntab \"Terminal\""),
+        ("flutter-file-list", "button \".dart_tool\""),
+        ("views-huawei-launcher-chinese", "button \"拨号\" button \"联系人\""),
+        ("compose-form-focused-field", "button \"Voice input\" textbox value="),
         ("react-native-rows-icon-glyphs", "button \"লগ আউট\""),
         ("react-native-login-bengali-password", "textbox \"পাসওয়ার্ড\" secure"),
         ("react-native-settings-filled-password", "value=•••• "),
@@ -96,7 +105,7 @@ fn each_toolkits_controls_get_their_role_and_label() {
 #[test]
 #[ignore = "needs the captures"]
 fn a_page_that_has_not_arrived_is_loading_and_scrolled_text_lies_above() {
-    assert!(screen("webview-empty-tree.xml").loading);
+    assert!(screen("webview-empty-tree.xml").loading && screen("chrome-toolbar-no-page-content.xml").loading);
     assert!(!screen("webview-settings-french.xml").loading);
     let settings = screen("react-native-settings-filled-password.xml");
     let gone = settings.nodes().iter().find(|node| node.label == "Optional: local QR").unwrap();

@@ -110,7 +110,9 @@ fn is_backdrop(outline: &Outline<'_>, index: usize) -> bool {
     }
     match own_parts(outline, index).1[..] {
         [] => false,
-        [only] if node.label.is_empty() && outline.nodes[only].bounds.is_about(node.bounds) => true,
+        [only] if node.label.is_empty() && outline.nodes[only].bounds.area() >= node.bounds.area() * 0.75 => {
+            true
+        }
         _ => node.bounds.area() >= outline.bounds.area() * 0.6,
     }
 }
@@ -150,7 +152,14 @@ fn caption(outline: &Outline<'_>, index: usize) -> Option<String> {
     let control = outline.nodes[index].bounds;
     let texts = || {
         let earlier = (index.saturating_sub(REACH)..index).rev();
-        let earlier = earlier.filter(|&at| !outline.dropped[at] && !outline.descendants(at).contains(&index));
+        let in_control = |at: usize| {
+            outline.ancestors(at).any(|above| {
+                outline.nodes[above].role.is_control() && !outline.descendants(above).contains(&index)
+            })
+        };
+        let earlier = earlier.filter(move |&at| {
+            !outline.dropped[at] && !outline.descendants(at).contains(&index) && !in_control(at)
+        });
         earlier
             .map(|at| &outline.nodes[at])
             .take_while(|node| !node.role.is_control() || node.role == Role::Button)

@@ -114,11 +114,21 @@ fn stacking(outline: &Outline<'_>, index: usize, other: usize) -> Stacking {
     } else if outline.ancestors(ours).any(|above| outline.nodes[above].role == Role::Webview) {
         // The order of a document says nothing about its z-index.
         Stacking::Unclear
+    } else if theirs > ours && is_plate(outline, other) {
+        Stacking::Unclear
     } else if theirs > ours {
         Stacking::Above { surely: false }
     } else {
         Stacking::Below
     }
+}
+
+/// A small, empty view. Listed after its neighbours, it is more often their background than a cover.
+fn is_plate(outline: &Outline<'_>, index: usize) -> bool {
+    let node = &outline.nodes[index];
+    node.label.is_empty()
+        && outline.descendants(index).is_empty()
+        && node.bounds.area() < outline.bounds.area() / 2.0
 }
 
 /// The point of a grid over `bounds` that is nearest the middle and in none of the obstacles.

@@ -84,12 +84,17 @@ fn role(raw: &Raw) -> Role {
         "Tab" => Role::Tab,
         "MenuItem" => Role::Menuitem,
         "WebView" => Role::Webview,
+        // Chrome, before the page's own tree has come.
+        "FrameLayout" if raw.description == "Web View" => Role::Webview,
         "AlertDialog" | "Dialog" => Role::Dialog,
         "Button" | "ImageButton" => Role::Button,
         "RecyclerView" | "ListView" | "AbsListView" | "ExpandableListView" | "GridView" => Role::List,
         _ if widget.ends_with("ScrollView") => Role::List,
         _ if raw.is(Flags::CHECKABLE) => Role::Checkbox,
-        _ if raw.is(Flags::CLICKABLE) && !raw.is(Flags::SCROLLABLE) => Role::Button,
+        // Flutter calls a row scrollable when it can be swiped aside.
+        _ if raw.is(Flags::CLICKABLE) && (!raw.is(Flags::SCROLLABLE) || !raw.description.is_empty()) => {
+            Role::Button
+        }
         _ if raw.is(Flags::HEADING) => Role::Heading,
         _ if raw.is(Flags::COLLECTION) => Role::List,
         _ if raw.range.is_some() => Role::Progress,
