@@ -95,6 +95,7 @@ pub(crate) fn perform(
         Shell { deadline, cancel: &cancel, ..attempt.shell() }.run("The teardown", script).err()
     };
     let warnings = settings.teardown.iter().filter_map(failed).map(|error| error.message.clone()).collect();
+    mapping.witness(case, &attempt.record);
     Performed { record: attempt.record, played: player.finish(), warnings, launch_failed }
 }
 

@@ -14,9 +14,8 @@ const EXPECTED: usize = 3;
 /// What drafts are written against.
 pub struct Setting<'a> {
     pub map: Option<&'a AppMap>,
-    /// The presets that get past the app's sign-in, and the name of the screen that follows them.
-    pub presets: Vec<String>,
-    pub first_screen: Option<String>,
+    /// Where a case can start: each list of presets, with the name of the screen that follows it.
+    pub entrances: Vec<(Vec<String>, String)>,
     pub language: Language,
 }
 
@@ -42,14 +41,7 @@ impl Setting<'_> {
                     .collect()
             };
             let title = tapproof_screen::text::shorten(&fold(title), 80).into_owned();
-            Case {
-                title,
-                steps: items(steps),
-                expected: items(expected),
-                presets: self.presets.clone(),
-                language,
-                ..Case::default()
-            }
+            Case { title, steps: items(steps), expected: items(expected), language, ..Case::default() }
         };
         let Some(adviser) = adviser else {
             let result = if language == Language::Japanese {
@@ -137,16 +129,19 @@ impl Setting<'_> {
             title.map(|title| Conditions::texts(&[title.to_owned()], &[])).into_iter().chain(shown);
         let expect = |conditions| Step::Query(Query::Expect(Wait { conditions, ..Wait::default() }));
         let expected: Vec<Item> = conditions.filter_map(|conditions| literal(&expect(conditions))).collect();
-        let path =
-            self.map.zip(self.first_screen.as_deref()).and_then(|(map, first)| map.path_between(first, name));
+        let way = self
+            .entrances
+            .iter()
+            .find_map(|(presets, first)| Some((presets.clone(), self.map?.path_between(first, name)?)));
+        let known = way.is_some();
+        let (presets, path) = way.unwrap_or_default();
         let mut steps: Vec<Item> = path
             .into_iter()
-            .flatten()
             .flat_map(|hop| reach_and_tap(hop.action))
             .filter_map(|step| literal(&step))
             .collect();
         let plain = name.replace('`', "'").replace("${", "${$}{");
-        if steps.is_empty() && self.first_screen.as_deref() == Some(name) {
+        if steps.is_empty() && known {
             steps.push(Item::exact(Step::Relaunch {}));
         } else if steps.is_empty() {
             steps.push(Item::prose(self.say(format!("Open \"{plain}\"."), format!("「{plain}」を開く。"))));
@@ -156,7 +151,7 @@ impl Setting<'_> {
             title,
             steps,
             expected,
-            presets: self.presets.clone(),
+            presets,
             language: self.language,
             ..Case::default()
         })

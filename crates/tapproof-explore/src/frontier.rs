@@ -102,10 +102,10 @@ impl Frontier {
                 Reach::Buttons | Reach::Forms => Risk::Button,
             };
             let goes_nowhere = node.is(States::SELECTED)
-                || (tapproof_map::href(node).is_some()
-                    && tapproof_map::href(node).and_then(|href| href.split('#').next())
+                || (node.href.is_some()
+                    && node.href.as_deref().and_then(|href| href.split('#').next())
                         == here.and_then(|url| url.split('#').next())
-                    && tapproof_map::href(node).map(place) == here.map(place));
+                    && node.href.as_deref().map(place) == here.map(place));
             let alone = confidence == Confidence::High || !element.near.is_empty();
             // A counter in a label does not make the control a new one.
             let key = if list.is_some() {
@@ -116,7 +116,9 @@ impl Frontier {
             let room = is_wanted || (!goes_nowhere && spot.offered.len() < MAX_PER_SCREEN);
             if alone && room && !spot.offered.contains(&key) && layout.risk(index) <= most {
                 spot.offered.insert(key);
-                let address = tapproof_map::href(node)
+                let address = node
+                    .href
+                    .as_deref()
                     .filter(|href| !href.ends_with('#') && !href.starts_with("javascript:"))
                     .map(place);
                 let below = node.visibility != Visibility::Visible || spot.swipes > 0;

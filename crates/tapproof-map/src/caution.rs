@@ -66,6 +66,18 @@ pub fn sounds_harmful(text: &str) -> bool {
     cancels_something || says(text, HARMFUL, HARMFUL_JAPANESE)
 }
 
+/// Whether these steps sign in and do nothing else.
+pub fn signs_in(steps: &[&str]) -> bool {
+    let enters = |step: &&str| {
+        says(step, "sign in|sign into|signin|log in|log into|login|secret", "ログイン|サインイン")
+    };
+    let changes = |step: &&str| {
+        let english = "delete|remove|clear|reset|create|add|save|change|register|sign up|buy|pay|post";
+        says(step, english, "削除|消去|リセット|作成|追加|保存|変更|登録|購入|支払|投稿")
+    };
+    steps.iter().any(enters) && !steps.iter().any(changes)
+}
+
 pub fn dismisses(label: &str) -> bool {
     let words = words(label);
     DISMISSING.split('|').any(|word| words.trim() == word)
@@ -111,11 +123,12 @@ impl Layout<'_> {
         {
             return Risk::Untouchable;
         }
-        if node.role == Role::Tab || (dismisses(&label) && self.row(index).is_none() && !crate::submits(node))
+        if node.role == Role::Tab
+            || (dismisses(&label) && self.row(index).is_none() && !node.is(States::SUBMIT))
         {
             return Risk::Navigates;
         }
-        let title = self.title().map(|title| self.label(title)).unwrap_or_default();
+        let title = self.title().map_or_default(|title| self.label(title));
         let asks = self.is_dialog || title.ends_with(['?', '？']) || sounds_harmful(&title);
         if node.role == Role::Link && self.loads_a_page(node) {
             let agrees = asks && says(&label, COMMITTING, COMMITTING_JAPANESE);
@@ -133,7 +146,7 @@ impl Layout<'_> {
             });
         let commits = says(&label, COMMITTING, COMMITTING_JAPANESE) && !(is_row && node.role != Role::Button);
         let acts_on_row = self.row(index).is_some() && !is_row;
-        if crate::submits(node)
+        if node.is(States::SUBMIT)
             || commits
             || chooses
             || (!opens && (asks || acts_on_row || (!is_row && self.follows_field(index))))
@@ -152,11 +165,14 @@ impl Layout<'_> {
     /// On the web a link without an address is a button in all but looks.
     fn loads_a_page(&self, node: &Node) -> bool {
         !self.is_web()
-            || crate::href(node).is_some_and(|href| !href.ends_with('#') && !href.starts_with("javascript:"))
+            || node
+                .href
+                .as_deref()
+                .is_some_and(|href| !href.ends_with('#') && !href.starts_with("javascript:"))
     }
 
     fn leaves_app(&self, node: &Node) -> bool {
-        let Some(href) = crate::href(node).filter(|href| !href.starts_with("javascript:")) else {
+        let Some(href) = node.href.as_deref().filter(|href| !href.starts_with("javascript:")) else {
             return false;
         };
         let path = href.splitn(4, '/').nth(3).unwrap_or_default();

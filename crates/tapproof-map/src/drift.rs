@@ -4,124 +4,151 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::impact::{Evidence, Sighting, name_in};
 use crate::layout::without_numbers;
-use crate::lesson::{Lesson, extend};
-use crate::{AppMap, Change, Element, MAX_ELEMENTS, MAX_SCREENS, MapScreen, Trail, Way};
+use crate::lesson::{Learnt, Lesson, extend};
+use crate::{
+    AppMap, Change, Element, Identity, MAX_ELEMENTS, MAX_SCREENS, MapScreen, Trail, Transition, Way,
+};
 
-impl Evidence {
-    /// Every difference seen so far. The routes speak for what they crossed, past the map's caps;
-    /// the map speaks for the rest.
-    pub fn changes(&self, map: Option<&AppMap>, trails: &[&Trail], lesson: &Lesson) -> Vec<Change> {
-        let mut changes: BTreeSet<Change> =
-            trails.iter().flat_map(|trail| self.assess(trail, map).changes).collect();
-        let crossed: HashSet<_> = trails.iter().flat_map(|trail| trail.screens()).collect();
-        let is_crossed = |identity: &crate::Identity| crossed.iter().any(|other| other.matches(identity));
-        let listed: Vec<Option<&MapScreen>> = lesson
-            .screens
-            .iter()
-            .map(|learnt| map.and_then(|map| map.recognise(&learnt.identity, &learnt.labels())))
-            .collect();
-        let name = |index: usize| {
-            listed[index].map_or_else(|| lesson.name(index), |screen| screen.name().to_owned())
-        };
-        let transitions = map.map(AppMap::transitions).unwrap_or_default();
-        let mut seen: HashMap<usize, Vec<&Sighting>> = HashMap::new();
-        for sighting in self.sightings.iter().filter(|sighting| !sighting.passing) {
-            lesson
-                .find(&sighting.identity)
-                .into_iter()
-                .for_each(|index| seen.entry(index).or_default().push(sighting));
-        }
-        for (index, learnt) in lesson.screens.iter().enumerate() {
-            let Some(screen) = listed[index] else { continue };
-            let seen = seen.get(&index).map_or(&[][..], Vec::as_slice);
-            let entries: Vec<Element> =
-                screen.entries().into_iter().filter_map(|entry| entry.element).collect();
-            if !is_crossed(&learnt.identity) {
-                let missing = entries.iter().filter(|element| {
-                    element.at.is_none() && !element.is_placeholder() && !shows(seen, element)
-                });
-                changes.extend(missing.map(|element| Change::element(screen.name(), element, "removed")));
-                let complete = entries.len() < MAX_ELEMENTS && screen.identity().is_some();
-                let fixed = learnt
-                    .controls
-                    .iter()
-                    .filter(|control| complete && !control.data && !control.element.is_placeholder());
-                let added = fixed.filter(|control| {
-                    control.element.near.is_empty()
-                        && !entries.iter().any(|known| alike(known, &control.element))
-                });
-                changes
-                    .extend(added.map(|control| Change::element(screen.name(), &control.element, "added")));
-            }
-            for row in transitions.iter().filter(|row| row.from == screen.name()) {
-                let Some((Way::Tap, element)) = row.operation() else { continue };
-                let Some(control) = learnt
-                    .control(&element)
-                    .filter(|control| control.effect.is_some() && !crate::dismisses(&element.label))
-                else {
-                    continue;
-                };
-                let known = |to: &String| {
-                    transitions.iter().any(|other| other.start() == row.start() && other.to == *to)
-                };
-                let now: Vec<String> = control.leads_to.iter().map(|&to| name(to)).collect();
-                let told = |change: &Change| matches!(change, Change::Transition { from, old, .. } if (from, old) == (&row.from, &row.to));
-                if !now.iter().any(known) && !changes.iter().any(told) {
-                    let new = now.into_iter().next().unwrap_or_default();
-                    changes.insert(Change::Transition {
-                        from: row.from.clone(),
-                        action: row.action.clone(),
-                        old: row.to.clone(),
-                        new,
-                    });
-                }
-            }
-        }
-        // A full map cannot tell a new screen from one that it had no room for, unless the way to it is new too.
-        let full = map.is_some_and(|map| map.screens().count() >= MAX_SCREENS);
-        for index in (0..listed.len())
-            .filter(|&index| listed[index].is_none() && !is_crossed(&lesson.screens[index].identity))
-        {
-            let doors = || {
-                lesson
-                    .screens
-                    .iter()
-                    .flat_map(|learnt| &learnt.controls)
-                    .filter(|control| control.leads_to.contains(&index))
-            };
-            let is_new_way = |change: &Change| match change {
-                Change::Element { element, what, .. } => {
-                    what == "added" && doors().any(|door| alike(element, &door.element))
-                }
-                Change::Transition { new, .. } => {
-                    *new == name(index) || *new == name_in(None, &lesson.screens[index].identity)
-                }
-                _ => false,
-            };
-            if !full || changes.iter().any(is_new_way) {
-                changes.insert(Change::NewScreen(name(index)));
-            }
-        }
-        for screen in map.iter().flat_map(|map| map.screens()) {
-            let is_cut = |row: &crate::Transition| {
-                changes.iter().any(|change| match change {
-                    Change::Transition { from, old, .. } => (from, old) == (&row.from, &row.to),
-                    Change::Element { screen, element, what } => {
-                        *screen == row.from
-                            && what == "removed"
-                            && row.operation().is_some_and(|(_, door)| alike(element, &door))
-                    }
-                    _ => false,
-                })
-            };
-            let mut ways_in = transitions.iter().filter(|row| row.to == screen.name()).peekable();
-            let unseen = !listed.iter().flatten().any(|seen| seen.name() == screen.name());
-            if unseen && ways_in.peek().is_some() && ways_in.all(is_cut) {
-                changes.insert(Change::RemovedScreen(screen.name().to_owned()));
-            }
-        }
-        changes.into_iter().collect()
+/// Every difference seen so far. Each body of evidence comes with the trails that it speaks to.
+/// The routes tell of what they crossed, past the map's caps; the map tells of the rest.
+pub fn drift(seen: &[(&Evidence, Vec<&Trail>)], map: Option<&AppMap>, lesson: &Lesson) -> Vec<Change> {
+    let assessed = seen
+        .iter()
+        .flat_map(|(evidence, trails)| trails.iter().flat_map(|trail| evidence.assess(trail, map).changes));
+    let mut drift = Drift {
+        changes: assessed.collect(),
+        crossed: seen.iter().flat_map(|(_, trails)| trails).flat_map(|trail| trail.screens()).collect(),
+        names: lesson.names(map),
+        transitions: map.map_or_default(AppMap::transitions),
+        lesson,
+    };
+    let mut sightings: HashMap<Option<usize>, Vec<&Sighting>> = HashMap::new();
+    for sighting in
+        seen.iter().flat_map(|(evidence, _)| &evidence.sightings).filter(|sighting| !sighting.passing)
+    {
+        sightings.entry(lesson.find(&sighting.identity)).or_default().push(sighting);
     }
+    let mut unlisted = Vec::new();
+    for (index, learnt) in lesson.screens.iter().enumerate() {
+        let crossed = drift.crossed.iter().any(|other| other.matches(&learnt.identity));
+        match map.and_then(|map| map.recognise(&learnt.identity, &learnt.labels())) {
+            Some(screen) if crossed => drift.ways_out(screen, learnt),
+            Some(screen) => {
+                drift.elements(screen, learnt, sightings.get(&Some(index)).map_or(&[], Vec::as_slice));
+                drift.ways_out(screen, learnt);
+            }
+            None if crossed => {}
+            None => unlisted.push(index),
+        }
+    }
+    // A full map cannot tell a new screen from one that it had no room for, unless the way to it is new too.
+    let full = map.is_some_and(|map| map.screens().count() >= MAX_SCREENS);
+    unlisted.retain(|&index| !full || drift.has_new_way_to(index));
+    let new: Vec<Change> =
+        unlisted.into_iter().map(|index| Change::NewScreen(drift.names[index].clone())).collect();
+    let removed = map.into_iter().flat_map(AppMap::screens).filter(|screen| drift.is_cut_off(screen.name()));
+    let removed: Vec<Change> =
+        removed.map(|screen| Change::RemovedScreen(screen.name().to_owned())).collect();
+    drift.changes.extend(new.into_iter().chain(removed));
+    drift.changes.into_iter().collect()
+}
+
+struct Drift<'a> {
+    changes: BTreeSet<Change>,
+    crossed: HashSet<&'a Identity>,
+    lesson: &'a Lesson,
+    names: Vec<String>,
+    transitions: Vec<Transition>,
+}
+
+impl Drift<'_> {
+    fn elements(&mut self, screen: &MapScreen, learnt: &Learnt, seen: &[&Sighting]) {
+        let entries: Vec<Element> = screen.entries().into_iter().filter_map(|entry| entry.element).collect();
+        let named = |element: &Element| element.at.is_none() && !element.is_placeholder();
+        let missing = entries
+            .iter()
+            .filter(|element| named(element) && learnt.control(element).is_none() && !shows(seen, element));
+        self.changes.extend(missing.map(|element| Change::element(screen.name(), element, "removed")));
+        if entries.len() < MAX_ELEMENTS && screen.identity().is_some() {
+            // Rows are listed only once they are operated, so an unlisted one need not be new.
+            let fixed = |element: &&Element| {
+                seen.iter().any(|seen| seen.outline.0.iter().any(|(fixed, _)| alike(fixed, element)))
+            };
+            let shown = learnt.controls.iter().map(|control| &control.element).filter(fixed);
+            let added =
+                shown.filter(|element| named(element) && !entries.iter().any(|known| alike(known, element)));
+            self.changes.extend(added.map(|element| Change::element(screen.name(), element, "added")));
+        }
+    }
+
+    fn ways_out(&mut self, screen: &MapScreen, learnt: &Learnt) {
+        let rows: Vec<&Transition> =
+            self.transitions.iter().filter(|row| row.from == screen.name()).collect();
+        for row in &rows {
+            let Some((Way::Tap, element)) = row.operation().filter(|(_, element)| !element.is_placeholder())
+            else {
+                continue;
+            };
+            let Some(control) = learnt
+                .control(&element)
+                .filter(|control| control.effect.is_some() && !crate::dismisses(&element.label))
+            else {
+                continue;
+            };
+            let known =
+                |to: &&String| rows.iter().any(|other| other.start() == row.start() && other.to == **to);
+            let now: Vec<&String> = control.leads_to.iter().filter_map(|&to| self.names.get(to)).collect();
+            if !now.iter().any(known) && !self.changes.iter().any(|change| reroutes(change, row)) {
+                let new = now.first().map_or_default(|name| (*name).clone());
+                self.changes.insert(Change::Transition {
+                    from: row.from.clone(),
+                    action: row.plain_action(),
+                    old: row.to.clone(),
+                    new,
+                });
+            }
+        }
+    }
+
+    fn has_new_way_to(&self, index: usize) -> bool {
+        let controls = || self.lesson.screens.iter().flat_map(|learnt| &learnt.controls);
+        self.changes.iter().any(|change| match change {
+            Change::Element { element, what, .. } => {
+                what == "added"
+                    && controls().any(|door| door.leads_to.contains(&index) && alike(element, &door.element))
+            }
+            Change::Transition { new, .. } => {
+                *new == self.names[index] || *new == name_in(None, &self.lesson.screens[index].identity)
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether the screen was not seen, and every way that led to it is known to be gone.
+    fn is_cut_off(&self, name: &str) -> bool {
+        let is_cut = |row: &Transition| {
+            self.changes.iter().any(|change| match change {
+                Change::Element { screen, element, what } => {
+                    *screen == row.from
+                        && what == "removed"
+                        && row.operation().is_some_and(|(_, door)| alike(element, &door))
+                }
+                other => reroutes(other, row),
+            })
+        };
+        // A renamed button cuts the known way without taking the screen away.
+        let replaced = |row: &Transition| {
+            self.changes.iter().any(|change| matches!(change, Change::Element { screen, what, .. } if *screen == row.from && what == "added"))
+        };
+        let mut ways_in = self.transitions.iter().filter(|row| row.to == name).peekable();
+        self.names.iter().all(|seen| seen != name)
+            && ways_in.peek().is_some()
+            && ways_in.all(|row| is_cut(row) && !replaced(row))
+    }
+}
+
+fn reroutes(change: &Change, row: &Transition) -> bool {
+    matches!(change, Change::Transition { from, old, .. } if (from, old) == (&row.from, &row.to))
 }
 
 fn alike(a: &Element, b: &Element) -> bool {

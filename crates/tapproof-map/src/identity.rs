@@ -81,8 +81,8 @@ impl Identity {
         let location = layout.screen.location.as_deref().filter(|_| !layout.is_dialog);
         Self {
             dialog: layout.is_dialog,
-            title: layout.title().map(name).unwrap_or_default(),
-            place: location.map(place).unwrap_or_default(),
+            title: layout.title().map_or_default(name),
+            place: location.map_or_default(place),
             tabs,
             marks: marks.into_iter().take(MAX_MARKS).collect(),
         }

@@ -93,7 +93,7 @@ impl Evidence {
     pub fn add(&mut self, walk: &Walk) {
         for view in &walk.views {
             let from = view.cause.as_ref().and_then(|cause| Some(walk.views[cause.on?].identity.clone()));
-            let action = view.cause.as_ref().map(|cause| cause.action.clone()).unwrap_or_default();
+            let action = view.cause.as_ref().map_or_default(|cause| cause.action.clone());
             let alike = self.by_action.entry(action).or_default();
             let repeats = |&index: &usize| {
                 let old = &self.sightings[index];
@@ -194,10 +194,9 @@ fn compare(stop: &Stop, seen: &Sighting, name: &str) -> Assessment {
         changes.push(Change::element(name, &title, format!("now reads {}", Quoted(seen.identity.title()))));
     }
     // What stands in for typed text is absent wherever nothing was typed.
-    let unmet = stop.needs.iter().filter(|need| !need.is_met(&seen.screen));
-    let broken = unmet
-        .filter_map(|need| Some((need, need.element().filter(|element| !element.is_placeholder())?)))
-        .next();
+    let mut unmet = stop.needs.iter().filter(|need| !need.is_met(&seen.screen));
+    let broken =
+        unmet.find_map(|need| Some((need, need.element().filter(|element| !element.is_placeholder())?)));
     let Some((need, element)) = broken else {
         let impact = if changes.is_empty() { Impact::Unseen } else { Impact::Medium };
         return Assessment { impact, reason: format!("it crosses {}, which changed", Quoted(name)), changes };

@@ -74,7 +74,9 @@ impl Lesson {
                 let varying =
                     if control.findable == Confidence::Med { &mut element.near } else { &mut element.label };
                 let names_it = to.filter(|&to| self.screens[to].identity.title() == without_numbers(varying));
-                names_it.into_iter().for_each(|to| self.screens[to].titled_by_data = true);
+                if let Some(to) = names_it {
+                    self.screens[to].titled_by_data = true;
+                }
                 ANY_ROW.clone_into(varying);
                 element.id.clear();
             }
@@ -183,10 +185,12 @@ impl Learnt {
                 } else {
                     String::new()
                 };
-                let href = crate::href(layout.node(index))
+                let href = layout
+                    .node(index)
+                    .href
+                    .as_deref()
                     .filter(|href| !href.contains('?') && !data && findable == Confidence::High);
-                let address =
-                    href.filter(|_| layout.risk(index) == Risk::Navigates).map(place).unwrap_or_default();
+                let address = href.filter(|_| layout.risk(index) == Risk::Navigates).map_or_default(place);
                 self.note(Control { data, beside, address, ..Control::seen(element, findable) });
             }
         }
@@ -205,5 +209,5 @@ fn neighbour(layout: &Layout, index: usize) -> String {
         .iter()
         .copied()
         .filter(|&other| layout.is_fixed(other) && !layout.node(other).label.is_empty());
-    texts.min_by_key(distance).map(|other| layout.label(other)).unwrap_or_default()
+    texts.min_by_key(distance).map_or_default(|other| layout.label(other))
 }

@@ -1,6 +1,8 @@
 //! What a run learnt of the app, screen by screen. It is stored with a frozen run, and applied to
 //! whatever the map says by then.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::score::Tally;
@@ -218,6 +220,20 @@ impl Lesson {
         self.screens.iter().map(Learnt::tally).sum()
     }
 
+    /// A different name for each screen: the map's where it has the screen.
+    pub fn names(&self, map: Option<&crate::AppMap>) -> Vec<String> {
+        let mut taken =
+            map.into_iter().flat_map(crate::AppMap::screens).map(|screen| screen.name().to_owned()).collect();
+        let name = |(index, learnt): (usize, &Learnt)| {
+            let listed = map.and_then(|map| map.recognise(&learnt.identity, &learnt.labels()));
+            let name = listed
+                .map_or_else(|| unused_name(&self.name(index), &taken), |screen| screen.name().to_owned());
+            HashSet::insert(&mut taken, name.clone());
+            name
+        };
+        self.screens.iter().enumerate().map(name).collect()
+    }
+
     /// What a person would call the screen. Two screens may get one name.
     pub fn name(&self, index: usize) -> String {
         let learnt = &self.screens[index];
@@ -265,4 +281,9 @@ impl Lesson {
         };
         tapproof_screen::text::shorten(name.trim(), 60).into_owned()
     }
+}
+
+pub(crate) fn unused_name(name: &str, taken: &HashSet<String>) -> String {
+    let numbered = (2..=taken.len() + 1).map(|number| format!("{name} ({number})"));
+    std::iter::once(name.to_owned()).chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default()
 }

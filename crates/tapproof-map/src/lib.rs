@@ -22,8 +22,9 @@ mod trail;
 mod typed;
 mod walk;
 
-pub use caution::{Risk, dismisses, origin, sounds_harmful};
+pub use caution::{Risk, dismisses, origin, signs_in, sounds_harmful};
 pub use diff::Change;
+pub use drift::drift;
 pub use element::{Confidence, Element};
 pub use file::{
     AppMap, Cause, Entry, FORMAT, Hop, Language, MAX_BYTES, MAX_ELEMENTS, MAX_SCREENS, MapError, MapScreen,
@@ -35,15 +36,6 @@ pub use layout::Layout;
 pub use lesson::{Control, Effect, Fault, Learnt, Lesson};
 pub use naming::Names;
 pub use score::{Level, Tally};
-pub use trail::{Passage, Trail};
+pub use trail::{Passage, Trail, passages};
 pub use typed::Typed;
 pub use walk::{Walk, Way};
-
-/// Trees do not carry links' addresses yet.
-pub fn href(_: &tapproof_screen::Node) -> Option<&str> {
-    None
-}
-
-fn submits(_: &tapproof_screen::Node) -> bool {
-    false
-}

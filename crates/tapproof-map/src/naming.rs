@@ -39,7 +39,7 @@ impl<'a> Names<'a> {
         let unique_label =
             !label.is_empty() && self.by_label.get(&(role, label.clone())).is_none_or(|&count| count == 1);
         let id = node.id.as_deref().filter(|id| self.by_id.get(id) == Some(&1) && !is_generated(id));
-        let id = id.map(|id| id.split_once(":id/").map_or(id, |(_, name)| name)).unwrap_or_default();
+        let id = id.map_or_default(|id| id.split_once(":id/").map_or(id, |(_, name)| name));
         let confidence = match () {
             () if unique_label || !id.is_empty() => Confidence::High,
             () if !label.is_empty() => Confidence::Med,
@@ -69,8 +69,8 @@ fn is_generated(id: &str) -> bool {
 impl Element {
     /// The element that a selector asks for.
     pub(crate) fn sought(selector: &Selector, typed: &crate::Typed) -> Self {
-        let text = |text: &Option<String>| text.as_deref().map(|text| typed.mask(text)).unwrap_or_default();
-        let role = selector.role.map(|role| role.to_string()).unwrap_or_default();
+        let text = |text: &Option<String>| text.as_deref().map_or_default(|text| typed.mask(text));
+        let role = selector.role.map_or_default(|role| role.to_string());
         Self {
             role,
             label: text(&selector.label),

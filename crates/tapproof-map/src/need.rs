@@ -191,7 +191,7 @@ impl Need {
                 let holds = |(_, shown): (usize, &str)| {
                     fold(shown).as_bytes().windows(*length).any(|part| digest(part) == *text)
                 };
-                !screen.is_blank() && !screen.texts().any(holds)
+                !screen.is_blank() && !screen.partial && !screen.texts().any(holds)
             }
             Self::Reads(_) => Self::reads(screen) == *self,
         }

@@ -135,7 +135,7 @@ impl Trail {
         states.map(|stop| stop.outline.0.iter().any(|(element, _)| element.label == label)).max()
     }
 
-    pub fn passages(&self) -> impl Iterator<Item = Passage> {
+    fn passages(&self) -> impl Iterator<Item = Passage> {
         self.stops.iter().filter_map(|stop| {
             let (action, on) = stop.after.as_ref()?;
             let (verb, target) = action.split_once(' ')?;
@@ -149,4 +149,10 @@ impl Trail {
             (navigates && !element.is_placeholder()).then(|| Passage::Tap { on: on.clone(), element })
         })
     }
+}
+
+/// The navigation of these trails, each way once.
+pub fn passages<'a>(trails: impl IntoIterator<Item = &'a Trail>) -> Vec<Passage> {
+    let mut seen = std::collections::HashSet::new();
+    trails.into_iter().flat_map(Trail::passages).filter(|passage| seen.insert(passage.clone())).collect()
 }

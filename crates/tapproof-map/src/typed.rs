@@ -29,6 +29,13 @@ impl Typed {
         }
     }
 
+    pub fn extend(&mut self, other: &Self) {
+        for (text, stand_in) in &other.texts {
+            self.add(stand_in.trim_matches([STAND_IN, '⟩']), text);
+        }
+        self.own.extend(other.own.iter().cloned());
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.texts.is_empty()
     }

@@ -90,6 +90,11 @@ impl Walk {
         self.see(screen);
     }
 
+    /// What follows was not brought about by the latest step.
+    pub fn resume(&mut self) {
+        (self.cause, self.filled) = (None, false);
+    }
+
     /// The app shows this now.
     pub fn see(&mut self, screen: &Arc<Screen>) {
         self.view(screen, screen.loading || screen.is_blank());
@@ -208,17 +213,16 @@ impl Walk {
         if !trace.dispatched {
             return;
         }
-        let target = element.as_ref().map(|element| format!(" {element}")).unwrap_or_default();
+        let target = element.as_ref().map_or_default(|element| format!(" {element}"));
         let (what, stays) = match action {
             Action::Tap(tap) if tap.long || tap.double => {
                 (format!("{}{target}", if tap.long { "hold" } else { "double-tap" }), false)
             }
             Action::Tap(_) => (format!("{}{target}", way.verb()), fills),
             Action::Press(press) => (format!("press {}", press.key), false),
-            Action::Swipe(swipe) => (
-                format!("swipe{}{target}", swipe.direction.map(|to| format!(" {to}")).unwrap_or_default()),
-                false,
-            ),
+            Action::Swipe(swipe) => {
+                (format!("swipe{}{target}", swipe.direction.map_or_default(|to| format!(" {to}"))), false)
+            }
             Action::ScrollTo(_) | Action::Keyboard { .. } => ("scroll".to_owned(), true),
             Action::Fill(_) | Action::Type(_) | Action::Set(_) => (format!("fill{target}"), true),
         };

@@ -10,6 +10,19 @@ pub struct MapReport {
     /// A line for each change that the run made or proposed.
     pub changes: Vec<String>,
     pub readiness: Option<ReadinessReport>,
+    /// In a regression run, why each case was chosen or left out.
+    pub impacts: Vec<CaseImpact>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct CaseImpact {
+    pub id: String,
+    /// `HIGH`, `MEDIUM` or `LOW`.
+    pub impact: String,
+    /// A LOW case is affected too until its whole route has been seen.
+    pub affected: bool,
+    pub reason: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -105,7 +105,7 @@ impl Entry {
 
     pub(super) fn lines(&self) -> impl Iterator<Item = String> {
         let rating = self.rating.filter(|_| self.prefix == self.bullet());
-        let rating = rating.map(|rating| rating.to_string()).unwrap_or_default();
+        let rating = rating.map_or_default(|rating| rating.to_string());
         let line = format!("{}{rating}{}{}", self.prefix, self.written, self.tail);
         std::iter::once(line).chain(self.notes.iter().cloned())
     }

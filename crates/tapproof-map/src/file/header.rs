@@ -5,6 +5,16 @@ use serde_json::{Map, Value};
 use super::FORMAT;
 use super::error::{Cause, MapError};
 
+/// The keys that an update rewrites.
+const OURS: [&str; 6] = [
+    "last_updated",
+    "version",
+    "format_version",
+    "screens_count",
+    "qa_readiness_score",
+    "qa_readiness_level",
+];
+
 #[derive(Clone, Debug)]
 pub(super) struct Header {
     /// Everything down to the closing `---`.
@@ -28,23 +38,39 @@ impl Header {
         }
         let length = lines[open + 1..].iter().position(|line| line.trim_end() == "---");
         let close = open + 1 + length.ok_or_else(|| broken(open + 1, "no `---` closes it"))?;
-        let yaml = lines[open + 1..close].join("\n").replace(['\u{3000}', '\u{a0}'], " ");
-        let values = serde_saphyr::from_str::<Option<Map<String, Value>>>(&yaml).map_err(|error| {
-            let line = error.location().map_or(1, |at| at.line() as usize);
-            broken(open + 1 + line, "this line is not a YAML `key: value`")
-        })?;
-        let header = Self {
-            lines: lines[..=close].iter().map(|&line| line.to_owned()).collect(),
-            values: values.into_iter().flatten().map(|(key, value)| (key.to_lowercase(), value)).collect(),
-        };
+        let mut header =
+            Self { lines: lines[..=close].iter().map(|&line| line.to_owned()).collect(), values: Map::new() };
+        let values =
+            serde_saphyr::from_str::<Option<Map<String, Value>>>(&header.yaml()).map_err(|error| {
+                broken(
+                    error.location().map_or(1, |at| at.line() as usize),
+                    "this line is not a YAML `key: value`",
+                )
+            })?;
+        header.values =
+            values.into_iter().flatten().map(|(key, value)| (key.to_lowercase(), value)).collect();
         header.check()?;
         Ok(header)
     }
 
+    fn yaml(&self) -> String {
+        self.lines[..self.lines.len() - 1].join("\n").replace(['\u{3000}', '\u{a0}'], " ")
+    }
+
     fn check(&self) -> Result<(), MapError> {
         let line = |key| self.line_of(key).map_or(1, |index| index + 1);
-        if let Some(key) = self.values.keys().find(|key| self.line_of(key).is_none() && is_ours(key)) {
-            return Err(broken(2, format!("`{key}` must start a line of its own")));
+        // YAML has other ways to write a mapping, which editing by line would break.
+        let mut edited = self.clone();
+        for key in OURS {
+            edited.set(key, "probe");
+            let read = serde_saphyr::from_str::<Value>(&edited.yaml());
+            if !read.is_ok_and(|read| {
+                read.as_object().is_some_and(|read| {
+                    read.iter().any(|(name, value)| name.eq_ignore_ascii_case(key) && value == "probe")
+                })
+            }) {
+                return Err(broken(line(key), "each key must start a line, with its value on that line"));
+            }
         }
         for key in ["format_version", "version"] {
             if self.values.contains_key(key) && self.number(key).is_none() {
@@ -94,10 +120,4 @@ impl Header {
         }
         self.values.insert(key.to_owned(), value);
     }
-}
-
-/// The keys that an update rewrites.
-fn is_ours(key: &str) -> bool {
-    key.starts_with("qa_readiness_")
-        || matches!(key, "last_updated" | "version" | "format_version" | "screens_count")
 }

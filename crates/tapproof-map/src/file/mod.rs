@@ -83,9 +83,9 @@ impl AppMap {
             return Err(MapError { line: index + 1, cause: Cause::Conflict });
         }
         let header = Header::read(&lines)?;
-        let names = lines.iter().filter_map(|line| {
-            Some(field(line).map(|(name, _)| name).or(heading(line).map(|(_, text)| text))?)
-        });
+        let names = lines
+            .iter()
+            .filter_map(|line| field(line).map(|(name, _)| name).or(heading(line).map(|(_, text)| text)));
         let languages: Vec<Language> = names.filter_map(words::language_of).collect();
         let japanese = languages.iter().filter(|&&language| language == Language::Japanese).count();
         let japanese = japanese * 2 > languages.len() || (languages.is_empty() && body.contains("信頼度"));

@@ -65,7 +65,7 @@ impl MapScreen {
     /// How well a person's description fits a screen that shows these labels; 0 if it does not.
     pub(super) fn fit(&self, title: &str, labels: &[&str]) -> usize {
         let shows = |text: &str| text == title || labels.contains(&text);
-        let quoted = self.value(IDENTIFY).map(quoted_texts).unwrap_or_default();
+        let quoted = self.value(IDENTIFY).map_or_default(quoted_texts);
         let listed: Vec<_> = self.entries().into_iter().filter_map(|entry| entry.element).collect();
         let present =
             listed.iter().filter(|element| !element.label.is_empty() && shows(&element.label)).count();
@@ -133,7 +133,7 @@ impl MapScreen {
     }
 
     pub fn entries(&self) -> Vec<Entry> {
-        self.entry_lines().map(|lines| read_entries(&self.lines[lines])).unwrap_or_default()
+        self.entry_lines().map_or_default(|lines| read_entries(&self.lines[lines]))
     }
 
     /// The list under "Operable elements"; in the oldest maps, rated bullets under no name.

@@ -30,6 +30,12 @@ impl Transition {
         Element::read(target).filter(|(_, rest)| rest.trim().is_empty()).map(|(element, _)| (way, element))
     }
 
+    /// The action as text for a message.
+    pub fn plain_action(&self) -> String {
+        self.operation()
+            .map_or_else(|| self.action.clone(), |(way, element)| format!("{} {element:#}", way.verb()))
+    }
+
     fn is_generated(&self) -> bool {
         self.operation().is_some_and(|(way, element)| {
             !element.role.is_empty() && self.action == format!("{} {element}", way.verb())

@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use super::screen::set_tally;
 use super::words::{IN_PROGRESS, OBSERVE, PATTERN, PRESENTATION, QA_ISSUES, SCREENS, SUMMARY};
 use super::{AppMap, Entry, Language, MAX_ELEMENTS, MAX_SCREENS, MapScreen, Rating, Transition, notes};
-use crate::lesson::{Control, Learnt, Lesson};
+use crate::lesson::{Control, Learnt, Lesson, unused_name};
 use crate::quote::escape;
 use crate::score::Tally;
 use crate::{Confidence, Element, Identity};
@@ -185,11 +185,6 @@ fn has_lost(learnt: &[&Learnt], element: &Element) -> bool {
         learnt.gone.iter().any(|gone| gone.is(element)) || (learnt.surveyed && element.at.is_some())
     };
     learnt.iter().any(gone) && learnt.iter().all(|learnt| learnt.control(element).is_none())
-}
-
-fn unused_name(name: &str, taken: &HashSet<String>) -> String {
-    let numbered = (2..=taken.len() + 1).map(|number| format!("{name} ({number})"));
-    std::iter::once(name.to_owned()).chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default()
 }
 
 impl Control {
