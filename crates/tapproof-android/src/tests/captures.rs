@@ -40,7 +40,7 @@ fn screen(name: &str) -> Screen {
 #[ignore = "needs the captures"]
 fn every_dump_lists_each_thing_that_takes_taps_and_all_its_text() {
     let names = names(|name| name.rsplit('.').next() == Some("xml"));
-    assert!(names.len() >= 39, "{names:?}");
+    assert!(names.len() >= 40, "{names:?}");
     for name in names {
         let (screen, window) = (screen(&name), dump::parse(&text(&name)).unwrap().window);
         println!("## {name}\n{screen}");
