@@ -7,7 +7,7 @@ use std::{
 };
 
 use tapproof_protocol::{
-    Code, Control, Deadline, Error, Image, Query, Result, Step, Trace, Wait, substitute,
+    Code, Control, Deadline, Error, Image, Launch, Query, Result, Step, Trace, Wait, substitute,
 };
 use tapproof_record::{Ending, Entry, Origin, Record};
 use tapproof_screen::{Changes, Screen};
@@ -48,7 +48,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
             pictured: None,
             stage,
         };
-        variables.into_iter().for_each(|(name, value)| attempt.assign(name, value));
+        for (name, value) in variables { attempt.assign(name, value); }
         attempt
     }
 
@@ -158,7 +158,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
     fn relaunch(&mut self) -> Result<Trace> {
         let mut passing = self.wait_out_loading()?;
         let (app, launch) =
-            self.stage.launched.clone().unwrap_or_else(|| (self.stage.app.clone(), Default::default()));
+            self.stage.launched.clone().unwrap_or_else(|| (self.stage.app.clone(), Launch::default()));
         passing.extend(self.latest.clone());
         let after = Some(self.stage.launch(app, launch, false)?);
         Ok(Trace { dispatched: true, changed: true, passing, after, ..self.idle_trace() })
@@ -217,7 +217,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
         self.latest.clone().map_or_else(|| self.screen(), Ok)
     }
 
-    pub fn picture(&mut self) -> Result<Image, Ending> {
+    pub fn picture(&mut self) -> Result<Image, Launch, Ending> {
         self.stage.lease.picture().map_err(|error| self.ending(&error))
     }
 

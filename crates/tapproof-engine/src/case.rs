@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use tapproof_protocol::{Cancel, Deadline, PlatformKind, Query, Step, Wait};
+use tapproof_protocol::{Cancel, Deadline, Query, Step, Wait};
 use tapproof_record::{Ending, Expected, Record};
 use tapproof_screen::Conditions;
-use tapproof_suite::{Case, Item, Reset, State, Suite};
+use tapproof_suite::{Case, Item};
 
 use crate::{
     attempt::{Attempt, LOADING_TIME},
@@ -13,6 +13,7 @@ use crate::{
     mapping::Mapping,
     prose::{Played, Player},
     stage::Stage,
+    start::Before,
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(2);
@@ -20,14 +21,6 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_mins(2);
 const PATIENCE_MS: u64 = 5000;
 /// The least time that teardown gets, however short the case's timeout is.
 const TEARDOWN_TIME: Duration = Duration::from_secs(5);
-
-/// What came before a case on its target.
-#[derive(Default)]
-pub(crate) struct Before<'a> {
-    /// The case that has just passed here, with the app still as it left it.
-    pub passed: Option<&'a Case>,
-    pub dependencies: Vec<&'a Case>,
-}
 
 pub(crate) struct Performed {
     pub record: Record,
@@ -37,25 +30,9 @@ pub(crate) struct Performed {
     pub launch_failed: bool,
 }
 
-/// The reset that applies. What a case shares with its dependencies has been done for them, and doing it
-/// again would destroy what it depends on.
-pub(crate) fn reset_for(suite: &Suite, case: &Case, dependencies: &[&Case]) -> Option<Reset> {
-    if dependencies.is_empty() {
-        return suite.state_for(case).reset;
-    }
-    let shared: Vec<_> =
-        dependencies.iter().flat_map(|other| suite.presets_for(other)).map(|preset| &preset.name).collect();
-    let own = suite.presets_for(case).into_iter().filter(|preset| !shared.contains(&&preset.name));
-    case.state.reset.or_else(|| own.filter_map(|preset| preset.state.reset).max())
-}
-
 /// How long the steps may take, and the judge again.
 pub(crate) fn timeout(case: &Case) -> Duration {
     case.timeout_seconds.map_or(DEFAULT_TIMEOUT, Duration::from_secs)
-}
-
-pub(crate) fn clears_data(reset: Option<Reset>, case: &Case, platform: PlatformKind) -> bool {
-    reset.map_or(platform == PlatformKind::Web && case.depends_on.is_empty(), |reset| reset == Reset::Data)
 }
 
 /// `name` tells this attempt's files from others', and `budget` ends it if its own timeout has not.
@@ -74,17 +51,23 @@ pub(crate) fn perform(
     let mut attempt = Attempt::new(stage, timeout.min(budget.remaining()));
     attempt.film = Some(name.into());
 
-    let started = start(&mut attempt, case, &settings, before);
+    let started = attempt.start(case, &settings, before);
     let launch_failed =
         matches!(started, Err(Ending::PreconditionFailed(_))) && attempt.stage.launched.is_none();
     let shown = started.is_ok();
-    let walked = started.and_then(|inherited| {
-        attempt.reach(&case.presets, &inherited, &mut player)?;
-        attempt.record.first = attempt.latest.clone();
+    let walked = started.and_then(|()| {
+        attempt.reach(&case.presets, &mut player)?;
+        attempt.record.first.clone_from(&attempt.latest);
         attempt.walk(&case.steps, &mut player)
     });
     let ending = walked.and(brief(&mut attempt, case)).and_then(|()| conclude(&mut attempt));
     attempt.record.ending = ending.err().unwrap_or(Ending::Completed);
+    // What the end of the run's time cut short is no fault of the app.
+    let cut_short = attempt.record.conclusion.as_ref().is_some_and(|end| end.loading);
+    if budget.passed() && (cut_short || matches!(attempt.record.ending, Ending::Timeout(_))) {
+        attempt.record.conclusion = None;
+        attempt.record.ending = Ending::Timeout("the run's time budget ran out during this case".into());
+    }
     if shown {
         last_look(&mut attempt, name);
     }
@@ -97,45 +80,6 @@ pub(crate) fn perform(
     let warnings = settings.teardown.iter().filter_map(failed).map(|error| error.message.clone()).collect();
     mapping.witness(case, &attempt.record);
     Performed { record: attempt.record, played: player.finish(), warnings, launch_failed }
-}
-
-/// Runs the setup and brings the app up. Gives the presets that the running app has already been through.
-pub(crate) fn start(
-    attempt: &mut Attempt<'_, '_>,
-    case: &Case,
-    state: &State,
-    before: &Before<'_>,
-) -> Result<Vec<String>, Ending> {
-    let unready = |ending| match ending {
-        Ending::Stuck(why) => Ending::PreconditionFailed(why),
-        other => other,
-    };
-    for script in &state.setup {
-        attempt.shell().run("the setup", script).map_err(|error| unready(attempt.ending(&error)))?;
-    }
-    let run = attempt.stage.run;
-    if run.options.in_place {
-        return attempt.screen().map(|_| Vec::new());
-    }
-    let (app, launch) = attempt
-        .stage
-        .launch_for(state, &attempt.variables)
-        .map_err(|error| unready(attempt.ending(&error)))?;
-    let reset = reset_for(&run.suite, case, &before.dependencies);
-    let clear = clears_data(reset, case, attempt.stage.platform());
-    let same =
-        attempt.stage.launched.as_ref().is_some_and(|(running, with)| (running, with) == (&app, &launch));
-    if let Some(previous) = before.passed.filter(|_| same && !clear && reset != Some(Reset::Restart)) {
-        attempt.screen()?;
-        let follows = reset == Some(Reset::None) || case.depends_on.contains(&previous.id);
-        let checked = |name| run.suite.presets.get(name).is_some_and(|preset| attempt.holds(preset));
-        if follows || (!case.presets.is_empty() && case.presets.iter().all(checked)) {
-            return Ok(run.suite.presets_for(previous).iter().map(|preset| preset.name.clone()).collect());
-        }
-    }
-    let screen = attempt.stage.launch(app, launch, clear).map_err(|error| unready(attempt.ending(&error)))?;
-    attempt.latest = Some(screen);
-    Ok(Vec::new())
 }
 
 /// Copies what the judge needs into the record. The steps are over, so no runner can have seen it.
@@ -165,7 +109,7 @@ fn brief(attempt: &mut Attempt<'_, '_>, case: &Case) -> Result<(), Ending> {
 fn conclude(attempt: &mut Attempt<'_, '_>) -> Result<(), Ending> {
     let waits: Vec<Wait> = attempt.record.expected.iter().filter_map(|item| item.exact.clone()).collect();
     let patience = waits.iter().map(|wait| wait.timeout.unwrap_or(PATIENCE_MS)).max();
-    let patience = Duration::from_millis(patience.unwrap_or_default());
+    let patience = Duration::from_millis(patience.unwrap_or_default()).min(Duration::from_hours(24));
     let (passing, lasting): (Vec<_>, Vec<_>) = waits.into_iter().partition(|wait| wait.seen);
     let mut conditions: Vec<_> = lasting.into_iter().map(|wait| wait.conditions).collect();
     // Prose may claim an absence too. One that always holds has the quiet window watched for it.
@@ -174,8 +118,11 @@ fn conclude(attempt: &mut Attempt<'_, '_>) -> Result<(), Ending> {
     }
     let look = |attempt: &mut Attempt<'_, '_>| {
         // A case that finished its steps just in time still gets a fair look.
-        let limit = attempt.deadline.within(LOADING_TIME).remaining().max(Duration::from_millis(PATIENCE_MS));
-        let patience = patience.min(attempt.deadline.remaining().max(limit));
+        let limit = attempt
+            .deadline
+            .within(LOADING_TIME + patience)
+            .remaining()
+            .max(Duration::from_millis(PATIENCE_MS));
         let end = attempt.stage.lease.conclude(conditions.clone(), patience, limit);
         let mut end = end.map_err(|error| attempt.ending(&error))?;
         if let Some(earlier) = attempt.record.conclusion.take() {

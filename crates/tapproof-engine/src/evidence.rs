@@ -12,6 +12,8 @@ use tapproof_protocol::{Code, Error, Image, ImageFormat, Result};
 use tapproof_record::{Record, Report};
 
 const FOLDER: &str = "evidence";
+/// Shows that tapproof made the folder. It is not hidden, since CI artifacts leave hidden files out.
+const MARKER: &str = "written-by-tapproof.txt";
 const REPORTS: [&str; 4] = [Report::FILE, "report.md", "report.html", "junit.xml"];
 
 pub(crate) struct Evidence {
@@ -57,6 +59,28 @@ impl Evidence {
         self.keep(&format!("{FOLDER}/{name}.json"), &json)
     }
 
+    /// Copies in the evidence of another run. Links are left out: that run may come from another machine,
+    /// and must not lead to this one's files.
+    pub fn adopt(&self, run: &Path) -> Result<()> {
+        let mut pending = vec![FOLDER.to_owned()];
+        while let Some(relative) = pending.pop() {
+            let source = run.join(&relative);
+            let failed = |error| Error::io(&source, &error);
+            match fs::symlink_metadata(&source) {
+                Ok(found) if found.is_dir() => {
+                    for entry in fs::read_dir(&source).map_err(failed)? {
+                        pending.push(format!("{relative}/{}", entry.map_err(failed)?.file_name().display()));
+                    }
+                }
+                Ok(found) if found.is_file() => {
+                    drop(self.keep(&relative, &fs::read(&source).map_err(failed)?)?)
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     pub fn keep(&self, relative: &str, bytes: &[u8]) -> Result<String> {
         let folder = self.folder()?;
         // The folder alone is named, so that a full disk is one warning and not one for each file.
@@ -71,17 +95,23 @@ impl Evidence {
     }
 }
 
+/// Clears what an earlier run left in the folder, and nothing else.
 fn claim(folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    // Only a run's own folder is cleared; files that merely have these names are not ours to remove.
-    if Report::read(folder).is_ok() {
+    let (evidence, ours) = (folder.join(FOLDER), folder.join(FOLDER).join(MARKER).exists());
+    if !ours && fs::read_dir(&evidence).is_ok_and(|mut files| files.next().is_some()) {
+        return Err(io::Error::other(format!(
+            "its folder `{FOLDER}` holds files that tapproof did not write"
+        )));
+    }
+    if ours || Report::read(folder).is_ok() {
         let removed = REPORTS.map(|name| fs::remove_file(folder.join(name)));
-        for result in removed.into_iter().chain([fs::remove_dir_all(folder.join(FOLDER))]) {
+        for result in removed.into_iter().chain([fs::remove_dir_all(&evidence)]) {
             result
                 .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
         }
     }
-    tempfile::tempfile_in(folder).map(drop)
+    fs::create_dir_all(&evidence)?;
+    fs::write(evidence.join(MARKER), "The next run with this --out folder replaces all that is here.\n")
 }
 
 fn fresh(current: &Path) -> io::Result<PathBuf> {
@@ -89,5 +119,6 @@ fn fresh(current: &Path) -> io::Result<PathBuf> {
     fs::create_dir_all(&runs)?;
     tapproof_host::write_atomically(&runs.join(".gitignore"), "*\n")?;
     let prefix = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-").to_string();
-    Ok(tempfile::Builder::new().prefix(&prefix).rand_bytes(4).tempdir_in(runs)?.keep())
+    let folder = tempfile::Builder::new().prefix(&prefix).rand_bytes(4).tempdir_in(runs)?.keep();
+    claim(&folder).map(|()| folder)
 }

@@ -11,11 +11,11 @@ use crate::{
     Job, Options,
     attempt::Attempt,
     build::Built,
-    case,
     mapping::Mapping,
     prose::{self, Player},
     run::Run,
     stage::Stage,
+    start::Before,
 };
 
 #[derive(Clone, Debug)]
@@ -61,8 +61,9 @@ fn bring_up(run: &Run, mut case: Case) -> Result<Launched> {
     case.state.reset = run.suite.state_for(&case).reset.or(Some(Reset::Restart));
     let mut player = Player::new(run, None, "", mapping.map());
     let mut attempt = Attempt::new(&mut stage, crate::presets::REACH_TIME);
-    let reached = case::start(&mut attempt, &case, &run.suite.state_for(&case), &case::Before::default())
-        .and_then(|_| attempt.reach(&case.presets, &[], &mut player))
+    let reached = attempt
+        .start(&case, &run.suite.state_for(&case), &Before::default())
+        .and_then(|()| attempt.reach(&case.presets, &mut player))
         .and_then(|()| attempt.screen());
     let (target, app) =
         (stage.lease.target.clone(), stage.launched.take().map(|(app, _)| run.redact(&app.0)));

@@ -22,6 +22,7 @@ pub mod prose;
 mod run;
 mod schedule;
 mod stage;
+mod start;
 mod suite_run;
 
 pub use demo::demo;

@@ -2,12 +2,11 @@
 
 use std::{
     collections::HashMap,
-    fs,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
 use tapproof_protocol::{Code, Error, Result};
-use tapproof_record::{CaseReport, Record, Report, ShardReport};
+use tapproof_record::{Report, ShardReport};
 
 use crate::{Finished, Job, evidence::Evidence, mapping};
 
@@ -37,7 +36,7 @@ pub fn merge(job: &Job, runs: &[PathBuf], out: Option<&Path>) -> Result<Finished
         ..reports[0].clone()
     };
     let mut cases = HashMap::new();
-    for (run, report) in runs.iter().zip(&reports) {
+    for report in &reports {
         merged.started_at = merged.started_at.min(report.started_at);
         merged.duration_ms = merged.duration_ms.max(report.duration_ms);
         merged.stopped = merged.stopped.or(report.stopped.clone());
@@ -47,7 +46,6 @@ pub fn merge(job: &Job, runs: &[PathBuf], out: Option<&Path>) -> Result<Finished
         add_new(&mut merged.notices, &report.notices);
         add_new(&mut merged.fail_on, &report.fail_on);
         for case in &report.cases {
-            copy_evidence(run, case, &evidence)?;
             if cases.insert(&case.id, case).is_some() {
                 return Err(broken(format!("{} is in more than one shard", case.id)));
             }
@@ -59,6 +57,8 @@ pub fn merge(job: &Job, runs: &[PathBuf], out: Option<&Path>) -> Result<Finished
     if let Some(id) = cases.keys().min() {
         return Err(broken(format!("{id} is in a shard but not in the plan")));
     }
+    // Evidence is filed by case, so that of different shards never meets.
+    runs.iter().try_for_each(|run| evidence.adopt(run))?;
     let out = evidence.folder()?;
     merged.map = mapping::merge(job, &runs, &reports, out)?;
     merged.conclude();
@@ -105,28 +105,4 @@ fn one_plan<'a>(runs: &[PathBuf], reports: &'a [Report]) -> Result<&'a ShardRepo
         }
     }
     Ok(first)
-}
-
-/// Evidence is filed by case, so that of different shards never meets.
-fn copy_evidence(run: &Path, case: &CaseReport, evidence: &Evidence) -> Result<()> {
-    // A report comes from another machine, and must not lead to files outside its folder.
-    let inside = |path: &&String| {
-        let plain = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-        let real = run.join(path).canonicalize().ok().zip(run.canonicalize().ok());
-        plain && path.starts_with("evidence/") && real.is_some_and(|(file, run)| file.starts_with(run))
-    };
-    let mut files: Vec<String> =
-        case.actions.iter().flat_map(|frame| &frame.screenshot).chain(&case.screenshot).cloned().collect();
-    for path in case.attempts.iter().flat_map(|tried| &tried.record).filter(inside) {
-        files.push(path.clone());
-        if case.record.as_ref() != Some(path)
-            && let Ok(record) = Record::read(&run.join(path))
-        {
-            files.extend(record.entries.into_iter().filter_map(|entry| entry.picture).chain(record.picture));
-        }
-    }
-    files.iter().filter(inside).try_for_each(|path| {
-        let source = run.join(path);
-        evidence.keep(path, &fs::read(&source).map_err(|error| Error::io(&source, &error))?).map(drop)
-    })
 }

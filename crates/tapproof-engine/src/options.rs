@@ -31,7 +31,6 @@ pub struct Options {
     pub out: Option<PathBuf>,
     /// Compare the app with its map, and run the cases that its changes affect
     #[arg(long, value_name = "MODE")]
-    #[expect(clippy::option_option, reason = "this is how clap spells a flag whose value may be left out")]
     pub regression: Option<Option<Regression>>,
     /// Compare with the map and routes of this git revision
     #[arg(long, value_name = "REV")]

@@ -40,19 +40,18 @@ impl Attempt<'_, '_> {
     }
 
     /// Reaches the named presets and those that they depend on. One whose `check` holds needs no steps, nor
-    /// do its dependencies; one without a check is taken on trust if it is `inherited`.
-    pub fn reach(
-        &mut self,
-        names: &[String],
-        inherited: &[String],
-        player: &mut Player<'_>,
-    ) -> Result<(), Ending> {
+    /// do its dependencies; one without a check is taken on trust if an earlier case reached it in this
+    /// run of the app.
+    pub fn reach(&mut self, names: &[String], player: &mut Player<'_>) -> Result<(), Ending> {
         let order = self.stage.run.suite.resolve(names);
         let mut wanted: HashSet<_> = names.iter().collect();
         let mut unmet = Vec::new();
-        for preset in order.into_iter().rev() {
-            let met =
-                if preset.check.is_empty() { inherited.contains(&preset.name) } else { self.holds(preset) };
+        for preset in order.iter().rev() {
+            let met = if preset.check.is_empty() {
+                self.stage.reached.contains(&preset.name)
+            } else {
+                self.holds(preset)
+            };
             if wanted.contains(&preset.name) && !met {
                 wanted.extend(&preset.depends_on);
                 unmet.push(preset);
@@ -68,6 +67,7 @@ impl Attempt<'_, '_> {
             })
         });
         self.preset = None;
+        self.stage.reached.extend(order.iter().map(|preset| preset.name.clone()));
         reached
     }
 
@@ -96,9 +96,10 @@ impl Attempt<'_, '_> {
 impl Stage<'_> {
     /// Reaches presets from the screen that is showing. The record's ending says whether it did.
     pub fn reach(&mut self, names: &[String], route: Option<&Route>) -> Record {
+        self.reached.clear();
         let mut player = Player::new(self.run, route.cloned(), "", None);
         let mut attempt = Attempt::new(self, REACH_TIME);
-        let reached = attempt.screen().and_then(|_| attempt.reach(names, &[], &mut player));
+        let reached = attempt.screen().and_then(|_| attempt.reach(names, &mut player));
         Record { ending: reached.err().unwrap_or(Ending::Completed), first: attempt.latest, ..attempt.record }
     }
 }

@@ -1,6 +1,11 @@
 //! A leased target with the suite's app on it.
 
-use std::{collections::BTreeMap, sync::Arc, thread, time::Duration};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+    thread,
+    time::Duration,
+};
 
 use tapproof_protocol::{
     App, Code, Control, Launch, Lease, LeaseRequest, PlatformKind, Result, Start, Want, substitute,
@@ -24,6 +29,8 @@ pub(crate) struct Stage<'r> {
     pub app: App,
     /// The app and its arguments at the latest launch.
     pub launched: Option<(App, Launch)>,
+    /// The presets that cases have reached since the app was started for one.
+    pub reached: HashSet<String>,
     want: Want,
 }
 
@@ -100,7 +107,7 @@ impl<'r> Stage<'r> {
                 .next("Run `tapproof app targets` and name one that suits."));
         }
         let want = if let Want::Suitable(_) = want { Want::Id(target.id.clone()) } else { want };
-        Ok(Self { run, lease, app: App(String::new()), launched: None, want })
+        Ok(Self { run, lease, app: App(String::new()), launched: None, reached: HashSet::new(), want })
     }
 
     /// Leases the target again after it dropped out; one that the run started is replaced by a new one.

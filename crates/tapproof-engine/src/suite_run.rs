@@ -14,7 +14,7 @@ use crate::{
     options::word,
     prose,
     run::Run,
-    schedule::{self, Board},
+    schedule::{self, Board, INTERRUPTED},
     stage::Stage,
 };
 
@@ -49,8 +49,14 @@ fn phases(run: &Run, loaded: &Loaded) -> Result<Finished> {
         }),
         ..Report::new(run.redact(&run.suite.name))
     };
-    if !plan.order.is_empty() {
-        on_targets(run, &plan, loaded.scope != Scope::Cases, &mut report)?;
+    if !plan.order.is_empty()
+        && let Err(error) = on_targets(run, &plan, loaded.scope != Scope::Cases, &mut report)
+    {
+        if !run.job.cancel.is_raised() {
+            return Err(error);
+        }
+        report.cases = skip_all(run, &plan, SkipCause::Stopped, INTERRUPTED);
+        report.stopped = Some(INTERRUPTED.into());
     }
 
     report.cases.extend(plan.skipped.iter().map(|skip| {
@@ -69,7 +75,7 @@ fn phases(run: &Run, loaded: &Loaded) -> Result<Finished> {
     {
         run.warn(&format!("The cases' durations could not be kept for the next run: {error}."));
     }
-    report.notices = run.notices.lock().clone();
+    report.notices.clone_from(&run.notices.lock());
     report.duration_ms = started.elapsed().as_millis() as u64;
     report.conclude();
     let out = run.out()?;
@@ -89,13 +95,11 @@ fn on_targets(run: &Run, plan: &Plan, whole_suite: bool, report: &mut Report) ->
 
     let prepared = mapping.prepare(&mut stages[0], &plan.order)?;
     report.regression = prepared.regression.as_ref().map(word);
-    let skip_all =
-        |cause, reason: &str| plan.order.iter().map(|case| blank(run, case).skipped(cause, reason)).collect();
     if let Some(reason) = prepared.stop {
-        report.cases = skip_all(SkipCause::Stopped, &reason);
+        report.cases = skip_all(run, plan, SkipCause::Stopped, &reason);
         report.stopped = Some(reason);
     } else if prepared.regression == Some(Regression::Diff) {
-        report.cases = skip_all(SkipCause::Unaffected, "Only the diff was asked for.");
+        report.cases = skip_all(run, plan, SkipCause::Unaffected, "Only the diff was asked for.");
     } else {
         let board = Board::new(run, &mapping, plan, platform, prepared.regression);
         (report.cases, stages) = schedule::round(&board, stages);
@@ -111,7 +115,7 @@ fn on_targets(run: &Run, plan: &Plan, whole_suite: bool, report: &mut Report) ->
     }
     // Stopping a browser takes a moment, which the map's update can share.
     std::thread::scope(|scope| {
-        stages.into_iter().for_each(|stage| drop(scope.spawn(move || drop(stage))));
+        for stage in stages { scope.spawn(move || drop(stage)); }
         // The verdicts stand even if the map cannot be written.
         match mapping.finish(whole_suite) {
             Ok(map) => report.map = map,
@@ -120,6 +124,10 @@ fn on_targets(run: &Run, plan: &Plan, whole_suite: bool, report: &mut Report) ->
     });
     (report.model, report.judge_model) = run.models.names();
     Ok(())
+}
+
+fn skip_all(run: &Run, plan: &Plan, cause: SkipCause, reason: &str) -> Vec<CaseReport> {
+    plan.order.iter().map(|case| blank(run, case).skipped(cause, reason)).collect()
 }
 
 /// Over repeats the worst result counts.

@@ -1,22 +1,22 @@
 //! Which case runs next, and where. All the targets of a run draw their cases from one board.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    time::Duration,
-};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use tapproof_protocol::{Deadline, PlatformKind, Progress};
-use tapproof_record::{CaseReport, SkipCause, Totals, Verdict};
+use tapproof_record::{CaseReport, SkipCause, Totals};
 use tapproof_suite::{Case, Plan};
 
-use super::Budget;
+use super::{
+    budget::Budget,
+    ledger::{Ledger, Links},
+};
 use crate::{
     Event, Regression,
-    case::{clears_data, reset_for},
-    describe::{blank, join},
+    describe::blank,
     mapping::Mapping,
     run::Run,
+    start::{clears_data, reset_for},
 };
 
 const INTERIM_EVERY: usize = 5;
@@ -25,31 +25,19 @@ pub(crate) struct Board<'a> {
     pub run: &'a Run,
     pub mapping: &'a Mapping<'a>,
     pub cases: &'a [Case],
-    /// The indexes of the cases that each depends on.
-    needs: Vec<Vec<usize>>,
-    /// For each case, the cases that must share its target, itself included.
-    chains: Vec<Vec<usize>>,
-    chain_of: Vec<usize>,
+    links: Links,
     platform: PlatformKind,
-    regression: Option<Regression>,
     state: Mutex<State>,
     changed: Condvar,
 }
 
 struct State {
+    ledger: Ledger,
     budget: Budget,
-    pending: BTreeSet<usize>,
-    /// Taken and not yet judged.
-    running: BTreeSet<usize>,
-    reports: Vec<Option<CaseReport>>,
-    /// What became of cases on a target that then dropped out.
-    abandoned: HashMap<usize, CaseReport>,
-    /// The worker that each begun chain stays with.
-    owners: HashMap<usize, usize>,
+    /// Only the first round chooses by it; later ones repeat what that one ran.
+    regression: Option<Regression>,
+    unaffected: Vec<usize>,
     attempts: Vec<u32>,
-    /// The cases that have ended, in that order.
-    ended: Vec<usize>,
-    totals: Totals,
     workers: usize,
     warned: bool,
     stopped: Option<String>,
@@ -64,58 +52,51 @@ impl<'a> Board<'a> {
         platform: PlatformKind,
         regression: Option<Regression>,
     ) -> Self {
-        let cases = &plan.order[..];
-        let index: HashMap<_, _> = cases.iter().enumerate().map(|(at, case)| (&case.id, at)).collect();
-        let needs =
-            cases.iter().map(|case| case.depends_on.iter().filter_map(|id| index.get(id).copied()).collect());
-        let (chains, mut chain_of) = (plan.chains(), vec![0; cases.len()]);
-        for (chain, members) in chains.iter().enumerate() {
-            members.iter().for_each(|&at| chain_of[at] = chain);
-        }
         let state = Mutex::new(State {
+            ledger: Ledger::default(),
             budget: Budget::start(run.options.timeout),
-            pending: BTreeSet::new(),
-            running: BTreeSet::new(),
-            reports: Vec::new(),
-            abandoned: HashMap::new(),
-            owners: HashMap::new(),
-            attempts: vec![0; cases.len()],
-            ended: Vec::new(),
-            totals: Totals::default(),
+            regression,
+            unaffected: Vec::new(),
+            attempts: vec![0; plan.order.len()],
             workers: 0,
             warned: false,
             stopped: None,
         });
-        let (needs, changed) = (needs.collect(), Condvar::new());
-        Self { run, mapping, cases, needs, chains, chain_of, platform, regression, state, changed }
+        Self {
+            run,
+            mapping,
+            cases: &plan.order,
+            links: Links::of(plan),
+            platform,
+            state,
+            changed: Condvar::new(),
+        }
     }
 
     /// Begins a round.
     pub(super) fn open(&self, workers: usize) {
         let state = &mut *self.state.lock();
-        (state.pending, state.reports) = ((0..self.cases.len()).collect(), vec![None; self.cases.len()]);
-        (state.workers, state.totals) = (workers, Totals::default());
-        state.owners.clear();
-        state.ended.clear();
-        if let Some(warning) = state.budget.forecast(self.cases.iter(), &self.run.history, workers) {
-            self.run.job.warn(warning);
+        (state.ledger, state.workers) = (Ledger::new(self.cases.len()), workers);
+        for at in std::mem::take(&mut state.unaffected) {
+            self.leave_out(state, at);
         }
+        self.forecast(state).inspect(|warning| self.run.job.warn(warning));
     }
 
     /// Ends a round, skipping what is left of it.
     pub(super) fn close(&self) -> Vec<CaseReport> {
         let reason = self.stopped().unwrap_or_else(|| "No target was left.".into());
         let state = &mut *self.state.lock();
-        let report = |(at, report): (usize, Option<CaseReport>)| {
-            let report = report.or_else(|| state.abandoned.remove(&at));
-            report.unwrap_or_else(|| blank(self.run, &self.cases[at]).skipped(SkipCause::Stopped, &reason))
+        state.regression = None;
+        let or_skipped = |(report, case): (Option<CaseReport>, _)| {
+            report.unwrap_or_else(|| blank(self.run, case).skipped(SkipCause::Stopped, &reason))
         };
-        std::mem::take(&mut state.reports).into_iter().enumerate().map(report).collect()
+        std::mem::take(&mut state.ledger).close().zip(self.cases).map(or_skipped).collect()
     }
 
     /// Why the run ends early, if it does.
     pub fn stopped(&self) -> Option<String> {
-        let interrupted = self.run.job.cancel.is_raised().then(|| "The run was interrupted.".into());
+        let interrupted = self.run.job.cancel.is_raised().then(|| super::INTERRUPTED.into());
         interrupted.or_else(|| self.state.lock().stopped.clone())
     }
 
@@ -129,7 +110,7 @@ impl<'a> Board<'a> {
     }
 
     pub(super) fn dependencies(&self, at: usize) -> Vec<&'a Case> {
-        self.needs[at].iter().map(|&need| &self.cases[need]).collect()
+        self.links.needs[at].iter().map(|&need| &self.cases[need]).collect()
     }
 
     /// A name for the files of the case's next attempt.
@@ -139,25 +120,21 @@ impl<'a> Board<'a> {
         format!("{}/{attempts}", self.cases[at].id)
     }
 
-    /// Waits for this worker's next case. It waits while others work, since one of them may drop out.
+    /// Waits for this worker's next case. It stays while others work, since one of them may drop out.
     pub(super) fn take(&self, worker: usize) -> Option<usize> {
         let mut state = self.state.lock();
         while !self.run.job.cancel.is_raised() && state.stopped.is_none() {
-            if state.pending.is_empty() && (state.running.is_empty() || state.workers == 1) {
+            if let Some(at) = self.choose(&mut state, worker) {
+                let Some((cause, reason)) = self.obstacle(&mut state, at) else {
+                    state.ledger.begin(&self.links, at, worker);
+                    return Some(at);
+                };
+                self.settle(&mut state, at, blank(self.run, &self.cases[at]).skipped(cause, reason));
+            } else if state.ledger.pending.is_empty() && state.ledger.running.is_empty() {
                 break;
-            }
-            let Some(at) = self.choose(&mut state, worker) else {
+            } else {
                 // Cancelling raises no signal here, so the wait is short.
                 self.changed.wait_for(&mut state, Duration::from_millis(100));
-                continue;
-            };
-            state.owners.insert(self.chain_of[at], worker);
-            if let Some((cause, reason)) = self.obstacle(&mut state, at) {
-                self.settle(&mut state, at, blank(self.run, &self.cases[at]).skipped(cause, reason));
-            } else {
-                state.pending.remove(&at);
-                state.running.insert(at);
-                return Some(at);
             }
         }
         None
@@ -165,156 +142,114 @@ impl<'a> Board<'a> {
 
     /// `None` when nothing may start now.
     fn choose(&self, state: &mut State, worker: usize) -> Option<usize> {
-        let mine = |at: &usize| state.owners.get(&self.chain_of[*at]).is_none_or(|owner| *owner == worker);
-        let mut at = state.pending.iter().copied().find(mine)?;
-        if let Some(mode) = self.regression {
-            let open: Vec<_> = state.pending.iter().copied().filter(mine).collect();
-            match self.mapping.next(&open.iter().map(|&at| &self.cases[at]).collect::<Vec<_>>()) {
-                Some(affected) => at = self.first_needed(state, open[affected]),
-                // What a running case sees may yet show that one of these is affected.
-                None if mode != Regression::All && state.running.is_empty() => {
-                    for at in open {
-                        let reason = "None of the screens that it crosses has changed.";
-                        self.settle(
-                            state,
-                            at,
-                            blank(self.run, &self.cases[at]).skipped(SkipCause::Unaffected, reason),
-                        );
-                    }
-                    return None;
+        let (ledger, links) = (&state.ledger, &self.links);
+        let mut at = ledger.open_to(links, worker).next()?;
+        if let Some(mode) = state.regression {
+            let first_affected = |among: Vec<usize>| {
+                self.mapping
+                    .next(&among.iter().map(|&at| &self.cases[at]).collect::<Vec<_>>())
+                    .map(|index| among[index])
+            };
+            if let Some(affected) = first_affected(ledger.open_to(links, worker).collect()) {
+                at = ledger.first_needed(links, affected);
+            } else if mode != Regression::All {
+                // What another case sees may yet show that one of these is affected.
+                let rest: Vec<_> = ledger.pending.iter().copied().collect();
+                if ledger.running.is_empty() && first_affected(rest.clone()).is_none() {
+                    for at in rest { self.leave_out(state, at); }
                 }
-                None if mode != Regression::All => return None,
-                None => {}
+                return None;
             }
         }
         // Clearing the data between two cases of a chain would take away what the later one depends on.
         let case = &self.cases[at];
         if clears_data(reset_for(&self.run.suite, case, &self.dependencies(at)), case, self.platform) {
-            let begun = |other: &&usize| state.owners.get(&self.chain_of[**other]) == Some(&worker);
-            at = state
-                .pending
-                .iter()
-                .find(begun)
-                .filter(|&&other| self.chain_of[other] != self.chain_of[at])
-                .map_or(at, |&other| other);
+            at = ledger.sequel(links, worker).unwrap_or(at);
         }
-        let alone = self.cases[at].serial || state.running.iter().any(|&other| self.cases[other].serial);
-        let judged = self.needs[at].iter().all(|&need| state.reports[need].is_some());
-        (judged && (!alone || state.running.is_empty())).then_some(at)
+        let alone = self.cases[at].serial || ledger.running.iter().any(|&other| self.cases[other].serial);
+        let judged = links.needs[at].iter().all(|&need| ledger.reports[need].is_some());
+        (judged && (!alone || ledger.running.is_empty())).then_some(at)
     }
 
-    /// The case itself, or the earliest pending one that it depends on.
-    fn first_needed(&self, state: &State, mut at: usize) -> usize {
-        while let Some(&need) = self.needs[at].iter().filter(|need| state.pending.contains(need)).min() {
-            at = need;
-        }
-        at
+    fn leave_out(&self, state: &mut State, at: usize) {
+        let reason = "None of the screens that it crosses has changed.";
+        self.settle(state, at, blank(self.run, &self.cases[at]).skipped(SkipCause::Unaffected, reason));
+        state.unaffected.push(at);
     }
 
     fn obstacle(&self, state: &mut State, at: usize) -> Option<(SkipCause, String)> {
-        let mut needed = self.needs[at].iter().filter_map(|&need| state.reports[need].as_ref());
-        if let Some(unmet) = needed.find(|report| report.verdict != Verdict::Pass) {
-            return Some((SkipCause::Dependency, format!("It depends on {}, which did not pass.", unmet.id)));
+        if let Some(&unmet) = self.links.needs[at].iter().find(|&&need| !state.ledger.passed(need)) {
+            return Some((
+                SkipCause::Dependency,
+                format!("It depends on {}, which did not pass.", self.cases[unmet].id),
+            ));
         }
-        let (case, history) = (&self.cases[at], &self.run.history);
-        if state.budget.fits(case, history) {
-            return None;
-        }
+        let reason = state.budget.refusal(&self.cases[at], &self.run.history)?;
         if !std::mem::replace(&mut state.warned, true) {
-            let pending = state.pending.iter().map(|&at| &self.cases[at]);
-            state.budget.forecast(pending, history, state.workers).inspect(|warning| self.run.warn(warning));
+            self.forecast(state).inspect(|warning| self.run.warn(warning));
         }
-        let (cost, left) = (state.budget.cost(case, history), state.budget.deadline.remaining());
-        let (cost, left) = (cost.as_secs_f64(), left.as_secs_f64());
-        Some((
-            SkipCause::Budget,
-            format!("It needs about {cost:.1} s, and {left:.1} s of the time budget were left."),
-        ))
+        Some((SkipCause::Budget, reason))
+    }
+
+    fn forecast(&self, state: &State) -> Option<String> {
+        let pending = state.ledger.pending.iter().map(|&at| &self.cases[at]);
+        state.budget.forecast(pending, &self.run.history, state.workers)
     }
 
     /// Waits until the case has been judged.
     pub(super) fn passed(&self, at: usize) -> bool {
         let mut state = self.state.lock();
-        self.changed.wait_while(&mut state, |state| state.running.contains(&at));
-        state.reports[at].as_ref().is_some_and(|report| report.verdict == Verdict::Pass)
+        self.changed
+            .wait_while(&mut state, |state| state.ledger.running.contains(&at) && state.stopped.is_none());
+        state.ledger.passed(at)
     }
 
     pub(super) fn finish(&self, at: usize, report: CaseReport) {
         let mut state = self.state.lock();
-        state.budget.measure(&self.cases[at], Duration::from_millis(report.duration_ms));
+        state.budget.measure(&self.cases[at], &report);
         self.settle(&mut state, at, report);
     }
 
     fn settle(&self, state: &mut State, at: usize, report: CaseReport) {
-        let report = match state.abandoned.remove(&at) {
-            Some(earlier) => join(earlier, report, true),
-            None => report,
-        };
-        state.pending.remove(&at);
-        state.running.remove(&at);
-        self.run.job.listener.hear(Event::Finished(&report));
-        state.reports[at] = Some(report);
-        state.ended.push(at);
-        let ended = || state.ended.iter().filter_map(|&at| state.reports[at].as_ref());
-        let (count, totals) = (state.ended.len(), Totals::of(ended()));
-        if count.is_multiple_of(INTERIM_EVERY) && count < self.cases.len() {
-            let latest = ended().map(|case| CaseReport {
-                id: case.id.clone(),
-                title: case.title.clone(),
-                priority: case.priority.clone(),
-                verdict: case.verdict,
-                duration_ms: case.duration_ms,
-                flaky: case.flaky,
-                ..CaseReport::default()
-            });
-            self.run.job.listener.hear(Event::Interim(&latest.collect::<Vec<_>>(), self.cases.len()));
+        let (listener, total) = (&self.run.job.listener, self.cases.len());
+        listener.hear(Event::Finished(state.ledger.end(&self.links, at, report)));
+        let ended = &state.ledger.ended;
+        if ended.len().is_multiple_of(INTERIM_EVERY) && ended.len() < total {
+            listener.hear(Event::Interim(ended, total));
         }
-        state.totals = totals;
         self.changed.notify_all();
     }
 
-    /// The worker's target has dropped out during this case. If another target is left, it gets the case and
-    /// the worker must go; else the report stands, and the worker may try to get its target back.
+    /// The worker's target is lost during this case, and the worker leaves. Says whether the case moves to
+    /// another target; if not, its report stands.
     pub(super) fn drop_out(&self, worker: usize, at: usize, report: CaseReport) -> bool {
         let state = &mut *self.state.lock();
-        let handed_over = state.workers > 1;
-        if handed_over {
-            state.workers -= 1;
-            state.running.remove(&at);
-            self.reopen(state, at, report);
+        state.workers -= 1;
+        let moves = state.workers > 0 && state.ledger.moved.insert(at);
+        if moves {
+            state.ledger.reopen(at, report);
         } else {
             self.settle(state, at, report);
         }
-        // The state that a chain has built up is lost with its target, so the chain starts again.
-        let chains: Vec<_> =
-            state.owners.extract_if(|_, owner| *owner == worker).map(|(chain, _)| chain).collect();
-        for &member in chains.iter().flat_map(|&chain| self.chains[chain].iter().rev()) {
-            let awaited =
-                |other: &usize| state.pending.contains(other) && self.needs[*other].contains(&member);
-            if self.chains[self.chain_of[member]].iter().any(awaited)
-                && let Some(passed) = state.reports[member].take_if(|report| report.verdict == Verdict::Pass)
-            {
-                state.ended.retain(|&other| other != member);
-                self.reopen(state, member, passed);
-            }
-        }
+        state.ledger.release(&self.links, worker);
         self.changed.notify_all();
-        handed_over
+        moves
     }
 
-    fn reopen(&self, state: &mut State, at: usize, report: CaseReport) {
-        let report = match state.abandoned.remove(&at) {
-            Some(earlier) => join(earlier, report, true),
-            None => report,
-        };
-        state.abandoned.insert(at, report);
-        state.pending.insert(at);
-        self.changed.notify_all();
+    /// Whether every worker has left.
+    pub(super) fn is_deserted(&self) -> bool {
+        self.state.lock().workers == 0
+    }
+
+    /// A worker that had left has a target again.
+    pub(super) fn rejoin(&self) {
+        self.state.lock().workers += 1;
     }
 
     pub(super) fn progress(&self, current: String) -> Progress {
-        let Totals { pass: passed, fail: failed, inconclusive, skipped, .. } = self.state.lock().totals;
-        let (suite, total) = (self.run.suite.name.clone(), self.cases.len());
+        let Totals { pass: passed, fail: failed, inconclusive, skipped, .. } =
+            Totals::of(&self.state.lock().ledger.ended);
+        let (suite, total) = (self.run.redact(&self.run.suite.name), self.cases.len());
         Progress { suite, current, total, passed, failed, inconclusive, skipped }
     }
 }

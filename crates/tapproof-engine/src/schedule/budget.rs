@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tapproof_protocol::Deadline;
+use tapproof_record::{CaseReport, Verdict};
 use tapproof_suite::Case;
 
 use crate::history::History;
@@ -11,7 +12,7 @@ const DEFAULT: u64 = 900;
 /// What a prose case is taken to cost until one has been measured.
 const PROSE_GUESS: Duration = Duration::from_mins(3);
 
-pub(crate) struct Budget {
+pub(super) struct Budget {
     pub deadline: Deadline,
     /// The total time and number of this run's exact cases, then of its prose cases.
     measured: [(Duration, u32); 2],
@@ -26,12 +27,16 @@ impl Budget {
         }
     }
 
-    pub fn measure(&mut self, case: &Case, time: Duration) {
+    pub fn measure(&mut self, case: &Case, report: &CaseReport) {
         let (total, count) = &mut self.measured[usize::from(case.has_prose())];
-        (*total, *count) = (*total + time, *count + 1);
+        // A case that waited in vain would make the others look too long to try.
+        for tried in report.attempts.iter().filter(|tried| tried.verdict == Verdict::Pass || case.has_prose())
+        {
+            (*total, *count) = (*total + Duration::from_millis(tried.duration_ms), *count + 1);
+        }
     }
 
-    pub fn cost(&self, case: &Case, history: &History) -> Duration {
+    fn cost(&self, case: &Case, history: &History) -> Duration {
         let prose = case.has_prose();
         let (total, count) = self.measured[usize::from(prose)];
         let guess = || {
@@ -41,8 +46,14 @@ impl Budget {
         history.duration(&case.id).unwrap_or_else(guess)
     }
 
-    pub fn fits(&self, case: &Case, history: &History) -> bool {
-        self.cost(case, history) < self.deadline.remaining()
+    /// Why the case cannot be given its time, if it cannot.
+    pub fn refusal(&self, case: &Case, history: &History) -> Option<String> {
+        let (cost, left) = (self.cost(case, history).as_secs_f64(), self.deadline.remaining().as_secs_f64());
+        if left == 0.0 {
+            return Some("The time budget was spent.".into());
+        }
+        (cost >= left)
+            .then(|| format!("It needs about {cost:.1} s, and {left:.1} s of the time budget were left."))
     }
 
     /// A warning that names the cases which will not fit, if there are any.

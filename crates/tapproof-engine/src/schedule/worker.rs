@@ -1,46 +1,12 @@
-//! One target's share of a run: it takes cases from the board, retries them and has them judged.
+//! One target's share of a run: it takes cases from the board, and deals with losing the target.
 
-use std::{
-    thread::{self, ScopedJoinHandle},
-    time::{Duration, Instant},
-};
+use std::thread::{self, ScopedJoinHandle};
 
-use tapproof_protocol::Target;
-use tapproof_record::{CaseReport, Ending, Tried, Verdict};
-use tapproof_suite::{Case, Reset};
+use tapproof_record::Ending;
+use tapproof_suite::Case;
 
-use super::Board;
-use crate::{
-    Event,
-    case::{self, Before, Performed, clears_data, reset_for},
-    describe::{blank, describe, disagree, join, rerun},
-    stage::Stage,
-};
-
-/// An attempt that is over on the target and not yet judged.
-struct Unjudged {
-    performed: Performed,
-    name: String,
-    target: Target,
-    took: Duration,
-}
-
-/// The attempts at a case: the report on those judged so far, and the last if it is not among them.
-struct Attempts {
-    judged: Option<CaseReport>,
-    last: Option<Unjudged>,
-    ending: Ending,
-    launch_failed: bool,
-}
-
-impl Attempts {
-    fn report(self, board: &Board<'_>, case: &Case) -> CaseReport {
-        match self.last {
-            Some(last) => settle(self.judged, judge(board, case, last)),
-            None => self.judged.unwrap_or_else(|| blank(board.run, case)),
-        }
-    }
-}
+use super::{Board, attempts::attempts};
+use crate::{Event, stage::Stage};
 
 /// Gives the stage back unless its target is lost.
 pub(super) fn work<'r>(board: &Board<'_>, worker: usize, stage: Stage<'r>) -> Option<Stage<'r>> {
@@ -60,32 +26,44 @@ pub(super) fn work<'r>(board: &Board<'_>, worker: usize, stage: Stage<'r>) -> Op
             if let Some(Err(panic)) = judging.take().map(ScopedJoinHandle::join) {
                 std::panic::resume_unwind(panic);
             }
-            match tried.ending.clone() {
-                Ending::Disconnected(why) => {
-                    let handed_over = board.drop_out(worker, at, tried.report(board, case));
-                    let sequel = if handed_over { " Its cases went to another target." } else { "" };
-                    board.run.warn(&format!("During {}, {}.{sequel}", case.id, why.trim_end_matches('.')));
-                    if handed_over {
-                        return None;
-                    }
-                    let lost = |error| board.stop(format!("No target is left: {error}"));
-                    (stage, previous) = (stage.reopen().map_err(lost).ok()?, None);
-                }
+            let (why, may_return) = match &tried.ending {
+                Ending::Disconnected(why) => (why.clone(), true),
                 // Each further case would wait for the same launch in vain.
                 Ending::PreconditionFailed(why) if tried.launch_failed && starts_as_all_do(board, case) => {
-                    board.stop(format!("The app could not be started: {why}"));
-                    board.finish(at, tried.report(board, case));
+                    (format!("the app could not be started on {}: {why}", stage.lease.target.id), false)
                 }
                 _ => {
                     judging = Some(scope.spawn(move || {
                         let _alarm = Alarm(board);
                         board.finish(at, tried.report(board, case));
-                    }))
+                    }));
+                    continue;
                 }
-            }
+            };
+            let moved = board.drop_out(worker, at, tried.report(board, case));
+            let sequel = if moved { " The case moves to another target." } else { "" };
+            board.run.warn(&format!("During {}, {}.{sequel}", case.id, why.trim_end_matches('.')));
+            (stage, previous) = (recover(board, stage, may_return, why)?, None);
         }
         Some(stage)
     })
+}
+
+/// Replaces a target that the run started. Any other is trusted again only if it is the last.
+fn recover<'r>(board: &Board<'_>, stage: Stage<'r>, may_return: bool, mut why: String) -> Option<Stage<'r>> {
+    if may_return && (stage.is_own() || board.is_deserted()) {
+        match stage.reopen() {
+            Ok(stage) => {
+                board.rejoin();
+                return Some(stage);
+            }
+            Err(error) => why = board.run.redact(&error.message),
+        }
+    }
+    if board.is_deserted() {
+        board.stop(format!("No target is left: {}.", why.trim_end_matches('.')));
+    }
+    None
 }
 
 /// Stops the run if its thread panics, so that no other waits for it for ever.
@@ -102,83 +80,4 @@ impl Drop for Alarm<'_> {
 fn starts_as_all_do(board: &Board<'_>, case: &Case) -> bool {
     let (own, shared) = (board.run.suite.state_for(case), &board.run.suite.state);
     own.setup.is_empty() && (&own.launch_args, &own.launch_env) == (&shared.launch_args, &shared.launch_env)
-}
-
-/// Whether the case might go on from the app as it stands, which it may only after a Pass.
-fn may_follow(board: &Board<'_>, stage: &Stage<'_>, at: usize, previous: usize) -> bool {
-    let (suite, case) = (&board.run.suite, &board.cases[at]);
-    let reset = reset_for(suite, case, &board.dependencies(at));
-    let has_check = |name| suite.presets.get(name).is_some_and(|preset| !preset.check.is_empty());
-    let wanted = reset == Some(Reset::None)
-        || case.depends_on.contains(&board.cases[previous].id)
-        || (!case.presets.is_empty() && case.presets.iter().all(has_check));
-    wanted && reset != Some(Reset::Restart) && !clears_data(reset, case, stage.platform())
-}
-
-/// Tries the case until it passes or has no retry left.
-fn attempts(board: &Board<'_>, stage: &mut Stage<'_>, at: usize, previous: Option<usize>) -> Attempts {
-    let case = &board.cases[at];
-    let passed = previous.filter(|&previous| {
-        previous != at && may_follow(board, stage, at, previous) && board.passed(previous)
-    });
-    let mut before =
-        Before { passed: passed.map(|at| &board.cases[at]), dependencies: board.dependencies(at) };
-    let mut earlier = None;
-    let mut retries = case.retry;
-    loop {
-        let (name, started) = (board.attempt_name(at), Instant::now());
-        let performed = case::perform(stage, board.mapping, case, &before, &name, board.deadline());
-        let (ending, launch_failed) = (performed.record.ending.clone(), performed.launch_failed);
-        let attempt =
-            Unjudged { performed, name, target: stage.lease.target.clone(), took: started.elapsed() };
-        let over =
-            matches!(ending, Ending::Disconnected(_) | Ending::Interrupted) || board.deadline().passed();
-        if retries == 0 || over {
-            return Attempts { judged: earlier, last: Some(attempt), ending, launch_failed };
-        }
-        let report = settle(earlier, judge(board, case, attempt));
-        if report.verdict == Verdict::Pass {
-            return Attempts { judged: Some(report), last: None, ending, launch_failed };
-        }
-        (earlier, retries, before.passed) = (Some(report), retries - 1, None);
-    }
-}
-
-/// The last result counts, and a Pass after anything else is flaky.
-fn settle(earlier: Option<CaseReport>, later: CaseReport) -> CaseReport {
-    let Some(earlier) = earlier else { return later };
-    let flaky = disagree(&earlier, &later);
-    let reason = if flaky {
-        format!("It passed on a retry. Before that: {}", earlier.reason)
-    } else {
-        later.reason.clone()
-    };
-    CaseReport { flaky, reason, ..join(earlier, later, true) }
-}
-
-fn judge(board: &Board<'_>, case: &Case, attempt: Unjudged) -> CaseReport {
-    let (run, started) = (board.run, Instant::now());
-    let Unjudged { performed: Performed { record, played, warnings, .. }, name, target, took } = attempt;
-    let judged =
-        run.models.judge(&record, run.out().unwrap_or(&run.suite.dir), &name, crate::case::timeout(case));
-    let mut report = blank(run, case);
-    describe(&mut report, &record, &judged.judgement);
-    board.mapping.learn(case, &record, report.verdict, &played);
-    let usage = played.usage + judged.usage;
-    let record = run.evidence.keep_record(&name, &record).map_err(|error| run.warn(&error.message)).ok();
-    let (verdict, duration_ms) = (report.verdict, (took + started.elapsed()).as_millis() as u64);
-    CaseReport {
-        attempts: vec![Tried { verdict, reason: report.reason.clone(), duration_ms, record: record.clone() }],
-        model_calls: usage.calls,
-        input_tokens: usage.input_tokens,
-        output_tokens: usage.output_tokens,
-        reused: judged.reused,
-        healed: played.heals,
-        rerun: rerun(run, &report.file, Some(&target)),
-        target: Some(target.id),
-        duration_ms,
-        warnings,
-        record,
-        ..report
-    }
 }

@@ -8,7 +8,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Args, Subcommand};
 use serde_json::json;
-use tapproof_engine::{ModelOptions, Options, Selection, StageOptions, prose::Request};
+use tapproof_engine::{Job, ModelOptions, Options, Selection, StageOptions, prose::Request};
 use tapproof_protocol::Result;
 
 use self::terminal::Terminal;
@@ -93,7 +93,16 @@ pub struct Demo {
 }
 
 pub fn run(qa: Qa, context: &Context) -> ExitCode {
-    Terminal::serve(context, |terminal| match qa {
+    Terminal::serve(context, |terminal| dispatch(qa, terminal))
+}
+
+/// What the command would print, and whether its exit status would be 0.
+pub fn for_agent(qa: Qa, job: Job) -> Result<(String, bool)> {
+    Terminal::collect(job, |terminal| dispatch(qa, terminal))
+}
+
+fn dispatch(qa: Qa, terminal: &Terminal) -> Result<ExitCode> {
+    match qa {
         Qa::Run { what, mut options } => {
             match tapproof_engine::prose::interpret(&terminal.job, &what, &mut options)? {
                 Request::Cases(loaded) => {
@@ -119,7 +128,7 @@ pub fn run(qa: Qa, context: &Context) -> ExitCode {
         }
         Qa::Map(command) => map::run(command, terminal),
         Qa::Prose(command) => prose::run(command, terminal),
-    })
+    }
 }
 
 pub fn demo(demo: Demo, context: &Context) -> ExitCode {

@@ -1,6 +1,7 @@
 //! A `qa` command's terminal: results on standard output, progress on standard error, and Ctrl-C.
 
 use std::{
+    cell::RefCell,
     io::{self, IsTerminal, Write},
     process::{self, ExitCode},
     time::Duration,
@@ -14,7 +15,7 @@ use tapproof_record::{CaseReport, Verdict};
 
 use crate::{
     Context,
-    output::{self, print},
+    output,
 };
 
 /// The status of a command that proved nothing, and that of a process ended by Ctrl-C.
@@ -25,9 +26,26 @@ pub struct Terminal {
     pub job: Job,
     pub json: bool,
     bar: ProgressBar,
+    /// Collects the results in place of standard output.
+    collected: Option<RefCell<String>>,
 }
 
 impl Terminal {
+    /// Runs a command for an agent, and gives what it would have printed and whether its status was 0.
+    pub fn collect(job: Job, command: impl FnOnce(&Self) -> Result<ExitCode>) -> Result<(String, bool)> {
+        let terminal = Self { job, json: false, bar: ProgressBar::hidden(), collected: Some(RefCell::default()) };
+        let status = command(&terminal)?;
+        Ok((terminal.collected.unwrap_or_default().into_inner().trim().into(), status == ExitCode::SUCCESS))
+    }
+
+    fn print(&self, text: &str) {
+        self.bar.finish_and_clear();
+        match &self.collected {
+            Some(collected) => collected.borrow_mut().extend([text, "\n"]),
+            None => output::print(text),
+        }
+    }
+
     /// Runs a command, and prints its error if it has one.
     pub fn serve(context: &Context, command: impl FnOnce(&Self) -> Result<ExitCode>) -> ExitCode {
         let (bar, cancel) = (ProgressBar::no_length(), Cancel::default());
@@ -47,7 +65,7 @@ impl Terminal {
         let _ = ctrlc::set_handler(stop);
         let listener = Printer { bar: bar.clone(), may_ask: !context.json };
         let terminal =
-            Self { job: Job::new(context.caller.clone(), cancel, listener), json: context.json, bar };
+            Self { job: Job::new(context.caller.clone(), cancel, listener), json: context.json, bar, collected: None };
         let outcome = command(&terminal);
         terminal.bar.finish_and_clear();
         outcome.unwrap_or_else(|error| refuse(&error, context.json))
@@ -59,21 +77,19 @@ impl Terminal {
         if let (Some(object), Value::Object(keys)) = (object.as_object_mut(), keys) {
             object.extend(keys);
         }
-        self.bar.finish_and_clear();
-        print(if self.json { object.to_string() } else { text.trim_end().into() });
+        self.print(&if self.json { object.to_string() } else { text.trim_end().into() });
         ExitCode::SUCCESS
     }
 
     /// Prints a run's result and gives its exit status. The JSON is the same as `report.json`.
     pub fn report(&self, Finished { report, out }: &Finished) -> ExitCode {
-        self.bar.finish_and_clear();
         let shown = out.strip_prefix(&self.job.caller.environment.folder).unwrap_or(out);
         let place = format!("Report: {}", shown.join("report.html").display());
         if self.json {
             aside(&self.bar, &place);
-            print(tapproof_report::json(report).trim_end());
+            self.print(tapproof_report::json(report).trim_end());
         } else {
-            print(format!("\n{}\n{place}", tapproof_report::summary(report).trim_end()));
+            self.print(&format!("\n{}\n{place}", tapproof_report::summary(report).trim_end()));
         }
         report.exit_status.into()
     }
