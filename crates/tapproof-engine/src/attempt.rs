@@ -48,7 +48,9 @@ impl<'a, 'r> Attempt<'a, 'r> {
             pictured: None,
             stage,
         };
-        for (name, value) in variables { attempt.assign(name, value); }
+        for (name, value) in variables {
+            attempt.assign(name, value);
+        }
         attempt
     }
 
@@ -217,7 +219,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
         self.latest.clone().map_or_else(|| self.screen(), Ok)
     }
 
-    pub fn picture(&mut self) -> Result<Image, Launch, Ending> {
+    pub fn picture(&mut self) -> Result<Image, Ending> {
         self.stage.lease.picture().map_err(|error| self.ending(&error))
     }
 
