@@ -79,6 +79,7 @@ impl Drop for Child {
 pub fn run(mut command: Command, input: &[u8], deadline: Deadline, cancel: &Cancel) -> io::Result<Finished> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = Child::spawn(command)?;
+    let _tether = os::Tether::new(child.process().id());
     if let Some(mut stdin) = child.process().stdin().take().filter(|_| !input.is_empty()) {
         let input = input.to_vec();
         thread::spawn(move || stdin.write_all(&input));

@@ -4,9 +4,12 @@ pub use std::os::unix::net::{UnixListener as Listener, UnixStream as Socket};
 use std::{
     fs::{self, DirBuilder, Permissions},
     io,
-    os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt},
+    os::unix::{
+        fs::{DirBuilderExt, MetadataExt, PermissionsExt},
+        process::CommandExt,
+    },
     path::{Path, PathBuf},
-    process::Command,
+    process::{Child, Command, Stdio},
 };
 
 use process_wrap::std::{CommandWrap, ProcessGroup, ProcessSession};
@@ -50,6 +53,26 @@ pub fn grouped(command: Command) -> CommandWrap {
     let mut command = CommandWrap::from(command);
     command.wrap(ProcessGroup::leader());
     command
+}
+
+/// Kills a process group if this process dies first, however it dies. Dropping it lets the group live.
+pub struct Tether(Option<Child>);
+
+impl Tether {
+    pub fn new(group: u32) -> Self {
+        // Nothing is ever written to the pipe, so the read ends only when this process does.
+        let mut watcher = shell(&format!("read -r _; kill -s KILL -- -{group}"));
+        watcher.env_clear().stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Self(watcher.process_group(0).spawn().ok())
+    }
+}
+
+impl Drop for Tether {
+    fn drop(&mut self) {
+        if let Some(watcher) = &mut self.0 {
+            let _ = watcher.kill().and_then(|()| watcher.wait());
+        }
+    }
 }
 
 /// The command cut loose from this terminal, so that it outlives its caller.

@@ -38,6 +38,15 @@ pub fn grouped(command: Command) -> CommandWrap {
     command
 }
 
+/// On Windows a child outlives a process that is killed outright.
+pub struct Tether;
+
+impl Tether {
+    pub fn new(_group: u32) -> Self {
+        Self
+    }
+}
+
 /// The command cut loose from this console, so that it outlives its caller.
 pub fn detached(mut command: Command) -> CommandWrap {
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
