@@ -16,8 +16,15 @@ import { site } from "./apps/site.ts";
 import { django, tiddlywiki } from "./apps/third-party.ts";
 
 const { values } = parseArgs({
-  options: { port: { type: "string", default: "8101" }, "until-stdin-ends": { type: "boolean" } },
+  options: {
+    port: { type: "string", default: "8101" },
+    "install-only": { type: "boolean" },
+    "until-stdin-ends": { type: "boolean" },
+  },
 });
+install(import.meta.dirname);
+if (values["install-only"]) process.exit(0);
+
 const first = Number(values.port);
 const password = process.env.DJANGO_PASSWORD;
 if (!password) {
@@ -28,7 +35,6 @@ if (!password) {
 const stops = [once(process, "SIGINT"), once(process, "SIGTERM")];
 if (values["until-stdin-ends"]) stops.push(once(process.stdin.resume(), "end"));
 
-install(import.meta.dirname);
 using data = mkdtempDisposableSync(join(tmpdir(), "tapproof-examples-"));
 using files = await site(first, pages());
 using admin = await django(data.path, first && first + 1, password);

@@ -31,14 +31,15 @@ function selectText(element, multiline) {
  */
 function pickValue(element, value) {
   if (element instanceof HTMLSelectElement) {
-    const same = (/** @type {string} */ label) => tidy(label).normalize() === tidy(value).normalize();
-    const options = [...element.options];
-    const option = options.find(({ label }) => same(label));
-    if (!option || option.matches(":disabled")) {
-      const offered = options.filter((each) => !each.matches(":disabled")).slice(0, 30).map(({ label }) => JSON.stringify(label));
+    const options = [...element.options].filter((option) => !option.matches(":disabled"));
+    const named = (/** @type {string} */ wanted) => options.find(({ label }) => tidy(label).normalize() === tidy(wanted).normalize());
+    const chosen = (element.multiple && !named(value) ? value.split(",") : [value]).map(named);
+    if (chosen.includes(undefined)) {
+      const offered = options.slice(0, 30).map(({ label }) => JSON.stringify(label));
       return { code: "invalid_value", message: `the select offers ${offered.join(", ")}, and not ${JSON.stringify(value)}` };
     }
-    element.selectedIndex = option.index;
+    element.selectedIndex = -1;
+    for (const option of options) if (chosen.includes(option)) option.selected = true;
   } else if (element instanceof HTMLInputElement) {
     // A copy shows what the browser would make of the value.
     const trial = Object.assign(/** @type {HTMLInputElement} */ (element.cloneNode()), { value });

@@ -209,3 +209,14 @@ const idOf = (element) =>
   element.getAttribute("data-test") ??
   element.getAttribute("data-cy") ??
   element.getAttribute("id");
+
+/**
+ * What the developer calls a control that has neither name nor id: its field name, or a class that is a word.
+ * @param {Element} element
+ */
+function nicknameOf(element) {
+  const words = [...element.classList].filter((name) => /^[a-z]+([-_]+[a-z]+)*$/i.test(name));
+  const icon = words.findLast((name) => /(^|-)(icon|fa|bi|mdi)-/.test(name));
+  // Many classes are styling, and say nothing of what it is.
+  return element.getAttribute("name") ?? icon ?? (element.classList.length <= 2 ? words[0] : undefined) ?? null;
+}

@@ -195,7 +195,8 @@ class Walk {
     const seen = style.visibility === "visible" && isSeeable(overlap(item.box, place.clip.reach));
     const standsIn = TOGGLES.has(role) && !toggle && labelsOf(element).some((label) => hiddenToggle(label));
     if (inner.clip.reach === SCROLLED) item.states |= STATE.SCROLLABLE * Number(inner.clip !== place.clip);
-    const clickable = !control && (pointer || (listens && this.isOneThing(item)));
+    const wrapper = item.children.length === 1 && CONTROLS.has(item.children[0].role) && areaOf(item.children[0].box) > areaOf(box) / 2;
+    const clickable = !control && !wrapper && (pointer || (listens && this.isOneThing(item)));
     const kept = seen && !standsIn ? this.describe(item, subject, clickable) : item.children;
 
     if (inline && kept.length === 1 && kept[0].label && kept[0].children.length === 0) {
@@ -258,6 +259,7 @@ class Walk {
       const words = children.length > 0 ? wordsOf(children) : contentText(subject);
       if (words.length <= CLICKABLE_NAME_LENGTH) item.label = words;
     }
+    if (operable && !item.label) item.id ||= nicknameOf(subject);
     if (clickable) item.states |= STATE.CLICKABLE;
     if (operable && item.label && role !== "textbox") item.words = item.element.textContent;
     if (operable || subject.hasAttribute("aria-selected")) item.states |= statesOf(subject, role);

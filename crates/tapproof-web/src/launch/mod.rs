@@ -64,8 +64,8 @@ struct Pipes {
 impl Process {
     /// Gives the process, where to write commands, and where to read replies.
     pub fn start(program: &Path, environment: &Environment) -> io::Result<(Self, PipeWriter, PipeReader)> {
-        // Confined builds, such as Ubuntu's snap, can write neither to hidden folders nor to the state folder.
-        let profile = tempfile::Builder::new().prefix("tapproof-browser-").tempdir()?;
+        let temporary = environment.variable("TMPDIR").map_or_else(std::env::temp_dir, Into::into);
+        let profile = tempfile::Builder::new().prefix("tapproof-browser-").tempdir_in(temporary)?;
         let (commands, command_writer) = io::pipe()?;
         let (reply_reader, replies) = io::pipe()?;
         let pipes = Pipes { commands, replies };
