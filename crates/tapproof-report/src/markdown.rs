@@ -96,6 +96,14 @@ fn app_map(map: &MapReport) -> Vec<String> {
         blocks.push(format!("Cases cross {covered} of {}.", wording::count(map.screens.len(), "screen")));
     }
     blocks.push(if map.changes.is_empty() { "No changes.".to_owned() } else { bullets(&map.changes) });
+    if !map.impacts.is_empty() {
+        let rows = map.impacts.iter().map(|case| {
+            let affected = if case.affected { "yes" } else { "no" };
+            [text(&case.id), text(&case.impact), affected.to_owned(), text(&case.reason)]
+        });
+        let impacts = table(["Case", "Impact", "Affected", "Reason"], rows);
+        blocks.extend(["### Impact on cases".to_owned(), impacts, wording::IMPACT_CAVEAT.to_owned()]);
+    }
     if let Some(readiness) = &map.readiness {
         blocks.push(format!("### Readiness: {}% ({})", readiness.score, text(&readiness.level)));
         blocks.push(bullets(&readiness.suggestions));

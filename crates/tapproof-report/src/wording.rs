@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use tapproof_protocol::TargetKind;
 use tapproof_record::{CaseReport, ItemVerdict, MapChange, Report, SkipCause, Totals, Verdict};
 
+/// Stands under every table of impacts, since a case that was left out proves nothing.
+pub(crate) const IMPACT_CAVEAT: &str = "Unchanged screens do not prove unchanged logic.";
+
 pub(crate) fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
@@ -44,6 +47,12 @@ pub(crate) fn overall(report: &Report) -> Verdict {
 }
 
 pub(crate) fn headline(report: &Report) -> String {
+    // Exploring for readiness runs no case.
+    if let ([], Some(readiness)) =
+        (&report.cases[..], report.map.as_ref().and_then(|map| map.readiness.as_ref()))
+    {
+        return format!("Readiness {}% ({})", readiness.score, readiness.level);
+    }
     let Totals { total, pass, fail, inconclusive, .. } = report.totals;
     let of_all = |n: usize, what: &str| format!("{n} of {} {what}", count(total, "case"));
     let undone =

@@ -81,3 +81,18 @@ fn the_verdicts_are_written_though_another_file_cannot_be() {
     assert!(error.message.contains("report.html"), "{error}");
     assert_eq!(Report::read(run.path()).unwrap(), stored());
 }
+
+#[test]
+fn a_regression_run_shows_each_cases_impact_with_its_limit() {
+    let mut report = stored();
+    let impact =
+        serde_json::json!({"id": "TC-001", "impact": "HIGH", "affected": true, "reason": "It uses Save."});
+    report.map.as_mut().unwrap().impacts.push(serde_json::from_value(impact).unwrap());
+    assert!(
+        markdown(&report).contains("| TC-001 | HIGH | yes | It uses Save. |\n\nUnchanged screens do not")
+    );
+    let page = html(&report, "nowhere".as_ref());
+    assert!(page.contains("It uses Save.") && page.contains("do not prove unchanged logic"));
+    report.cases.clear();
+    assert!(markdown(&report).starts_with("# Notes smoke test: Readiness 72% (Conditional)"));
+}
