@@ -32,14 +32,14 @@ export function showStatus({ task, hidden, approvals, attached }) {
   const { word, tone, title } = CONNECTIONS[connection];
   if (viewport) setViewport(viewport);
   const online = connection === "online";
-  const veil = online ? (mirrorError && sentence(mirrorError.message)) : `${word}: this is the last picture`;
+  const veil = online ? (mirrorError && sentence(mirrorError.message)) : `${word} · last picture`;
   showConnection(online && leased ? "Running" : word, tone, online && !leased, veil ?? "");
   canvas.classList.toggle("dimmed", !online);
   showTrouble(title, lastError ? sentence(lastError.message) : "", true);
 }
 
 export function showDaemonGone() {
-  showConnection("Disconnected", "bad", false, "Disconnected: this is the last picture");
+  showConnection("Disconnected", "bad", false, "Disconnected · last picture");
   canvas.classList.add("dimmed");
   showTrouble("tapproof is not answering", "If it has ended, run tapproof app show for a new panel.", false);
   fill("approvals", [], () => []);

@@ -15,6 +15,7 @@ export function showTimeline({ timeline, touching }) {
   drawn = new Set(timeline.filter((entry) => entry.gesture).map((entry) => entry.id));
   const held = touching && timeline.some((entry) => !entry.end && !entry.gesture);
   say("holding", held ? "The agent waits until you let go" : "");
+  get("phone").classList.toggle("touched", touching);
   get("no-actions").hidden = timeline.length > 0;
   get("timeline").hidden = timeline.length === 0;
   fill("timeline", timeline, () => timeline.toReversed().map(row));
