@@ -73,7 +73,7 @@ function asBaseline({ steps, expected }: Scenario): { steps: string[]; expected:
 }
 
 function runnerReplies(out: string): string[] {
-  const calls = globSync("evidence/*-runner.json", { cwd: out }).flatMap((file) => JSON.parse(readFileSync(join(out, file), "utf8")).calls);
+  const calls = globSync("evidence/**/*-runner.json", { cwd: out }).flatMap((file) => JSON.parse(readFileSync(join(out, file), "utf8")).calls);
   return calls.map((call) => call.received);
 }
 

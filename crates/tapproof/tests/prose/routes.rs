@@ -73,15 +73,19 @@ fn an_action_that_lost_its_effect_bars_a_pass_although_the_expectation_holds() {
 
 #[test]
 fn a_one_time_popup_does_not_break_the_route() {
-    let project = Project::new(ADD_NOTE, EXACTLY_LISTED);
-    project.script.runner("continue", &["dismiss --label \"Got it\""]);
-    adding_a_note(&project.script);
-    // Without a reset the app is launched once, so the popup of its first launch is seen.
+    let project = Project::new(
+        "- `open-url pocket://scanner`\n- Scan a receipt.",
+        "- `expect --text \"Camera ready\"`",
+    );
     project.home.write("tests/qa-suite.md", "---\nsuite: Pocket\napp_sample: true\n---\n");
-    assert_ends(&project.run(&["popup"]), "pass", "");
-    assert!(project.route().contains("Got it"));
-    for bugs in [&[][..], &["popup"]] {
-        assert_ends(&first_case(&project.run_with(bugs, "")), "pass", "");
+    project.script.runner("done", &["tap --label \"Scan receipt\""]);
+    project.script.runner("done", &["dismiss --label Allow"]);
+    assert_ends(&project.run(&[]), "pass", "");
+    // The first phone has had its permission prompt, and a new one has not.
+    let same_phone = project.home.run("qa run tests --target demo-1 --json");
+    for (ran, actions) in [(same_phone, 2), (project.run_with(&[], ""), 3)] {
+        assert_ends(&first_case(&ran), "pass", "");
+        assert_eq!(first_case(&ran)["actions"].as_array().unwrap().len(), actions);
     }
 }
 
