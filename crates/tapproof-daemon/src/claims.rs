@@ -25,7 +25,12 @@ pub(crate) struct Link {
 
 impl Attachment {
     pub fn target(&self) -> Target {
-        Target { owner: Some(self.task.name.clone()), ..self.link.lock().target.clone() }
+        let mut target = Target { owner: Some(self.task.name.clone()), ..self.link.lock().target.clone() };
+        // Only a connection shows which runtime the target gets, and so what it can do.
+        if let Some(runtime) = self.surface.runtime() {
+            target.capabilities = runtime.capabilities;
+        }
+        target
     }
 }
 

@@ -103,9 +103,9 @@ impl Daemon {
     /// Frees every target, and ends those that this daemon started.
     pub fn shut_down(&self) {
         self.claims.release(|_| true);
-        let started = std::mem::take(&mut *self.started.lock());
-        started
-            .iter()
-            .for_each(|(kind, id)| self.platform(*kind).into_iter().for_each(|platform| platform.stop(id)));
+        let started = self.started.lock().clone();
+        for (_, id) in started {
+            self.stop_target(&id);
+        }
     }
 }

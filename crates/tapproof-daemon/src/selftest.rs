@@ -107,10 +107,10 @@ fn exercise(
             format!("{width} by {height}, matching the tree")
         }
         Capability::Mirror => {
-            let (sender, frames) = mpsc::channel();
-            let _stream = surface.mirror(Arc::new(move |frame| drop(sender.send(frame))))?;
+            let (sender, stream) = mpsc::channel();
+            let _guard = surface.mirror(Arc::new(move |frame| drop(sender.send(frame))))?;
             let frame =
-                frames.recv_timeout(Duration::from_secs(10)).map_err(|_| failed("no frame came".into()))?;
+                stream.recv_timeout(Duration::from_secs(10)).map_err(|_| failed("no frame came".into()))?;
             format!("a first frame of {} bytes", frame.bytes.len())
         }
         Capability::RawTouch => {

@@ -59,8 +59,6 @@ impl Daemon {
         } else {
             TargetState::Online
         };
-        target.capabilities =
-            runtime.as_ref().map(|runtime| runtime.capabilities.clone()).unwrap_or_default();
         let part = |capability| match (online, target.capabilities.contains(&capability)) {
             (true, true) => "ok",
             (true, false) => "unavailable",

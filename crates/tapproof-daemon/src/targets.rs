@@ -67,10 +67,12 @@ impl Daemon {
         });
         let claims = self.claims.all();
         for target in &mut survey.targets {
-            target.owner = claims
-                .iter()
-                .find(|claim| claim.identity == target.identity)
-                .map(|claim| claim.task.name.clone());
+            if let Some(claim) = claims.iter().find(|claim| claim.identity == target.identity) {
+                target.owner = Some(claim.task.name.clone());
+                if let Some(attachment) = &claim.attachment {
+                    target.capabilities = attachment.target().capabilities;
+                }
+            }
         }
         survey
     }

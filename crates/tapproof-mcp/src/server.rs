@@ -50,10 +50,10 @@ struct Server {
 
 /// Serves until the client closes standard input.
 pub fn serve(tools: Vec<Tool>, instructions: &str, backend: Arc<dyn Backend>) -> io::Result<()> {
-    let server = Server { tools, instructions: instructions.into(), backend };
+    let handler = Server { tools, instructions: instructions.into(), backend };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
-        let running = server.serve(rmcp::transport::stdio()).await.map_err(io::Error::other)?;
+        let running = handler.serve(rmcp::transport::stdio()).await.map_err(io::Error::other)?;
         running.waiting().await.map(drop).map_err(io::Error::other)
     });
     // This drops the calls in progress, which cancels them; a run then needs a moment to write its report.
@@ -97,14 +97,14 @@ impl ServerHandler for Server {
             .with_instructions(&self.instructions)
     }
 
-    async fn list_tools(
+    fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
+    ) -> impl Future<Output = Result<ListToolsResult, ErrorData>> {
         let listed =
             |tool: &Tool| model::Tool::new(tool.name.clone(), tool.description.clone(), tool.schema());
-        Ok(ListToolsResult::with_all_items(self.tools.iter().map(listed).collect()))
+        std::future::ready(Ok(ListToolsResult::with_all_items(self.tools.iter().map(listed).collect())))
     }
 
     async fn call_tool(
@@ -129,12 +129,12 @@ impl ServerHandler for Server {
             Answer { text: error.explained(), image: None, failed: true }
         });
         let image = image.map(|image| ContentBlock::image(image.base64(), image.format.media_type()));
-        let content = Some(text)
+        let blocks = Some(text)
             .filter(|text| !text.is_empty())
             .map(ContentBlock::text)
             .into_iter()
             .chain(image)
             .collect();
-        Ok(if failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
+        Ok(if failed { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) }.into())
     }
 }

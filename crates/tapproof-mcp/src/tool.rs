@@ -25,7 +25,7 @@ impl Tool {
             command.get_arguments().filter(|argument| offered(flag(argument))).cloned().collect();
         Some(Self {
             name: path.strip_prefix(&["app"]).unwrap_or(path).join("_").replace('-', "_"),
-            description: command.get_about().map(ToString::to_string).unwrap_or_default(),
+            description: command.get_about().map_or_default(ToString::to_string),
             path: path.iter().map(ToString::to_string).collect(),
             required: arguments.iter().filter(|argument| argument.is_required_set()).map(key).collect(),
             arguments,
@@ -95,11 +95,7 @@ impl Tool {
     /// An error that says what to send.
     pub(crate) fn refusal(&self, message: &str) -> tapproof_protocol::Error {
         let line = |argument: &Arg| {
-            format!(
-                "\n  {}: {}",
-                key(argument),
-                argument.get_help().map(ToString::to_string).unwrap_or_default()
-            )
+            format!("\n  {}: {}", key(argument), argument.get_help().map_or_default(ToString::to_string))
         };
         let arguments: String = self.arguments.iter().map(line).collect();
         Code::BadUsage.error(message).next(if arguments.is_empty() {

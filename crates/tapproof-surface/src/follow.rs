@@ -45,12 +45,28 @@ pub(crate) fn unchanged(old: &Screen, new: &Screen) -> Vec<(usize, usize)> {
     let (before, after) = (old.listed(), new.listed());
     let distinct = |node: &Node| alike.get(&(node.role, node.label.as_str())).is_none_or(|&count| count <= 2);
     let (old_context, new_context) = (contexts(was, &before, distinct), contexts(is, &after, distinct));
+    let reused = reused_rows(old, &changes);
     let certain = |&(a, b): &(usize, usize)| {
-        (!new.stable_handles || was[a].handle == is[b].handle)
+        !reused[a]
+            && (!new.stable_handles || was[a].handle == is[b].handle)
             && was[a].id == is[b].id
             && (distinct(&was[a]) || old_context.get(&a) == new_context.get(&b))
     };
     changes.kept.iter().copied().filter(certain).collect()
+}
+
+/// Marks the nodes of each row whose text was replaced: its buttons may now belong to other data.
+fn reused_rows(old: &Screen, changes: &Changes) -> Vec<bool> {
+    let (nodes, parents) = (old.nodes(), old.parents());
+    let mut reused = vec![false; nodes.len()];
+    for &index in changes.updated.iter().map(|pair| &pair.0).chain(&changes.removed) {
+        let mut ancestors = std::iter::successors(parents[index], |&at| parents[at]);
+        let row = ancestors.find(|&at| matches!(nodes[at].role, Role::Item | Role::Row));
+        if let Some(row) = row.filter(|&row| !reused[row]) {
+            reused[old.subtree(row)].fill(true);
+        }
+    }
+    reused
 }
 
 /// For each listed node, the labels of the nearest distinct nodes before and after it.

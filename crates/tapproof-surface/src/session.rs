@@ -106,7 +106,7 @@ impl Session {
             let began = Instant::now();
             match self.call(|driver| driver.read(budget.for_driver())) {
                 Err(error) if error.code == Code::TreeUnreadable && !patience.passed() => {
-                    self.pause(patience)
+                    self.pause(patience);
                 }
                 read => break (read?, began),
             }

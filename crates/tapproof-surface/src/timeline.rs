@@ -8,6 +8,8 @@ use tapproof_screen::{Screen, text::shorten};
 
 const IDS_KEPT: usize = 1000;
 const ACTIONS_KEPT: usize = 50;
+/// Older actions lose their screens once this many nodes are held.
+const NODES_KEPT: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recent {
@@ -73,6 +75,14 @@ impl Timeline {
                 trace.error.as_ref().is_none_or(|e| e.code != tapproof_protocol::Code::SecureField);
             entry.recent.outcome =
                 Some(Outcome { error: trace.error.clone(), changed, settled, skipped, duration_ms, screens });
+        }
+        let mut held = 0;
+        for outcome in self.entries.iter_mut().filter_map(|entry| entry.recent.outcome.as_mut()) {
+            outcome.screens.take_if(|_| held > NODES_KEPT);
+            held += outcome
+                .screens
+                .as_ref()
+                .map_or(0, |(before, after)| before.nodes().len() + after.nodes().len());
         }
     }
 

@@ -52,6 +52,16 @@ pub enum Command {
     /// List and revoke the approvals of phones
     #[command(subcommand)]
     Approvals(ApprovalsCommand),
+    /// Serve these commands to a coding agent over MCP, on standard input and output
+    #[command(after_help = "Example: claude mcp add tapproof -- tapproof mcp")]
+    Mcp,
+    /// Print a short skill that teaches an agent to use tapproof
+    #[command(after_help = "Example: tapproof skill >> AGENTS.md")]
+    Skill {
+        /// Which part; the first tells the agent when to read the second
+        #[arg(default_value = "app")]
+        part: SkillPart,
+    },
     /// Print a completion script
     #[command(after_help = "Example: source <(tapproof completions bash)")]
     Completions {
@@ -69,4 +79,10 @@ pub enum App {
         after_help = "Example: printf '%s\\n' 'fill --label Note Milk' 'tap --label Save' | tapproof app batch"
     )]
     Batch,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum SkillPart {
+    App,
+    Qa,
 }

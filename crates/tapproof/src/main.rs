@@ -1,6 +1,7 @@
 //! The `tapproof` binary: it parses, asks and prints, and has no logic of its own.
 
 mod cli;
+mod mcp;
 mod output;
 mod qa;
 mod remote;
@@ -12,7 +13,7 @@ use tapproof_host::{Home, os};
 use tapproof_protocol::{Caller, Request, Result, words};
 use tapproof_surface::Platform;
 
-use crate::cli::{App, Cli, Command};
+use crate::cli::{App, Cli, Command, SkillPart};
 
 /// What every command knows of its invocation.
 pub struct Context {
@@ -46,6 +47,14 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Stop { id } => Request::Stop { id },
         Command::Task(command) => Request::Task(command),
         Command::Approvals(command) => Request::Approvals(command),
+        Command::Mcp => return mcp::serve(context.caller).map(|()| ExitCode::SUCCESS),
+        Command::Skill { part } => {
+            output::print(match part {
+                SkillPart::App => include_str!("../skill/app.md").trim_end(),
+                SkillPart::Qa => include_str!("../skill/qa.md").trim_end(),
+            });
+            return Ok(ExitCode::SUCCESS);
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tapproof", &mut script);

@@ -13,20 +13,12 @@ pub fn print(line: impl AsRef<[u8]>) {
     let _ = io::stdout().lock().write_all(&[line.as_ref(), b"\n"].concat());
 }
 
-/// The error as people and agents read it.
-pub fn error_text(error: &Error) -> String {
-    let detail = |key: &str, lead: &str| Some(format!("\n{lead}{}", error.details.get(key)?.as_str()?));
-    let details =
-        [detail("folder", "saved: "), detail("screen", "")].into_iter().flatten().collect::<String>();
-    format!("error {}: {error}\nnext: {}{details}", error.code, error.next_action)
-}
-
 /// Reports the error, and gives the exit status that goes with it.
 pub fn fail(error: &Error, json: bool) -> ExitCode {
     if json {
         print(json!({ "ok": false, "error": error }).to_string());
     } else {
-        let _ = writeln!(anstream::stderr(), "{}", error_text(error));
+        let _ = writeln!(anstream::stderr(), "{}", error.explained());
     }
     error.code.exit_status().into()
 }
