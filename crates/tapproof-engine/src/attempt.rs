@@ -7,7 +7,7 @@ use std::{
 };
 
 use tapproof_protocol::{
-    Code, Control, Deadline, Error, Image, Launch, Query, Result, Step, Trace, Wait, substitute,
+    Action, Code, Control, Deadline, Error, Image, Launch, Query, Result, Step, Trace, Wait,
 };
 use tapproof_record::{Ending, Entry, Origin, Record};
 use tapproof_screen::{Changes, Screen};
@@ -59,11 +59,6 @@ impl<'a, 'r> Attempt<'a, 'r> {
         self.variables.insert(name, value);
     }
 
-    /// The text with redacted values in place of its placeholders.
-    pub fn expand(&self, text: &str) -> String {
-        substitute(text, |name| self.record.variables.get(name).cloned()).unwrap_or_else(|_| text.into())
-    }
-
     /// The step as a record may hold it.
     pub fn redacted(&self, step: &Step) -> Step {
         let run = self.stage.run;
@@ -106,7 +101,19 @@ impl<'a, 'r> Attempt<'a, 'r> {
 
     fn send(&mut self, step: &Step) -> Result<Trace> {
         let limit = self.deadline.remaining();
-        match step {
+        // Screens are redacted, so what is looked for on them must be too. What is entered must not be.
+        let mut masked = self.redacted(step);
+        if let (Step::Action(masked), Step::Action(plain)) = (&mut masked, step) {
+            match (masked, plain) {
+                (Action::Fill(masked), Action::Fill(plain)) => {
+                    (masked.text, masked.secret) = (plain.text.clone(), plain.secret.clone())
+                }
+                (Action::Type(masked), Action::Type(plain)) => masked.text.clone_from(&plain.text),
+                (Action::Set(masked), Action::Set(plain)) => masked.value.clone_from(&plain.value),
+                _ => {}
+            }
+        }
+        match if matches!(step, Step::Action(_) | Step::Query(_)) { &masked } else { step } {
             Step::Action(action) => self.stage.lease.act(action, limit),
             Step::Query(Query::Wait(wait) | Query::Expect(wait)) => self.wait(wait),
             Step::Query(_) => {
@@ -124,10 +131,6 @@ impl<'a, 'r> Attempt<'a, 'r> {
     }
 
     fn wait(&mut self, wait: &Wait) -> Result<Trace> {
-        let Step::Query(Query::Expect(wait)) = self.redacted(&Step::Query(Query::Expect(wait.clone())))
-        else {
-            unreachable!("redacting keeps the verb")
-        };
         if wait.seen && tapproof_judge::newly_seen(&self.record, &wait.conditions).is_some() {
             return Ok(self.idle_trace());
         }

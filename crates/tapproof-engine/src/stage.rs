@@ -13,10 +13,7 @@ use tapproof_protocol::{
 use tapproof_screen::Screen;
 use tapproof_suite::State;
 
-use crate::{
-    build::{Built, given_app},
-    run::Run,
-};
+use crate::{build::given_app, run::Run};
 
 const LAUNCH_TIME: Duration = Duration::from_mins(1);
 /// How long a first screen may go on loading before it is taken as it is.
@@ -35,13 +32,6 @@ pub(crate) struct Stage<'r> {
 }
 
 impl<'r> Stage<'r> {
-    /// The first target of the run, with the app built and installed but not launched.
-    pub fn open(run: &'r Run) -> Result<Self> {
-        let mut stage = Self::lease_first(run, false)?;
-        Built::for_stages(run, std::slice::from_ref(&stage))?.install(&mut stage)?;
-        Ok(stage)
-    }
-
     /// Every target of the run, at least one and all on one platform. Nothing is built yet.
     pub fn lease_all(run: &'r Run) -> Result<Vec<Self>> {
         let options = &run.options;
@@ -124,12 +114,6 @@ impl<'r> Stage<'r> {
     /// Whether the target is there for this run alone.
     pub const fn is_own(&self) -> bool {
         matches!(self.want, Want::Started(_))
-    }
-
-    /// Starts the app as the suite says. It keeps the data, except the storage of the run's own browser.
-    pub fn restart(&mut self) -> Result<Arc<Screen>> {
-        let (app, launch) = self.launch_for(&self.run.suite.state, &self.run.variables())?;
-        self.launch(app, launch, self.is_own() && self.platform() == PlatformKind::Web)
     }
 
     /// The app and its arguments, with values in place of placeholders.
