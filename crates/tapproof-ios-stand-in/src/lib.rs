@@ -52,6 +52,8 @@ pub enum Fault {
     /// A keyboard that is on screen is listed below it.
     MisplacesKeyboard,
     WritesNoCrashReport,
+    /// Revoking a permission ends the app, as simctl warns that some changes do.
+    EndsAppOnRevoke,
 }
 
 /// One gRPC call, with each message as it came.

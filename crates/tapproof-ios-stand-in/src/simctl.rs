@@ -95,7 +95,7 @@ impl State {
                     _ => PermissionChange::Reset,
                 };
                 self.control(&Control::Permission { change, name: service.replace("all", "camera") })?;
-                if action == "revoke" {
+                if action == "revoke" && self.has(Fault::EndsAppOnRevoke) {
                     self.end();
                 }
             }

@@ -34,7 +34,7 @@ fn a_system_alert_and_the_home_screen_are_no_crash() {
 
 #[test]
 fn an_app_that_ios_ends_for_a_permission_is_launched_again_as_before() {
-    let rig = Rig::on("lab", &[]);
+    let rig = Rig::on("lab", &[Fault::EndsAppOnRevoke]);
     rig.control(&Control::Permission { change: PermissionChange::Deny, name: "camera".into() }).unwrap();
     rig.step("tap --label Camera --expect-text \"Camera access is off\"");
     let unknown = Control::Permission { change: PermissionChange::Grant, name: "notifications".into() };
