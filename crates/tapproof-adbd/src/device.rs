@@ -29,6 +29,8 @@ pub enum Model {
 pub enum Fault {
     /// `app_process` aborts.
     NoHelper,
+    /// The vendor's framework lacks a call that the helper needs for a tree.
+    HelperCannotRead,
     /// Another tool has `UiAutomation`.
     Held,
     Locked,

@@ -70,6 +70,9 @@ pub fn run(device: &Shared, jar: &str, stdin: &mut Stdin, console: &Console) -> 
                 (request["id"].as_u64().unwrap_or_default(), request["op"].as_str().unwrap_or_default());
             device.note(format!("helper {op}"));
             match op {
+                "tree" if device.has(&Fault::HelperCannotRead) => {
+                    send(id, failed("internal", "java.lang.NoSuchMethodError"), &[])
+                }
                 "tree" => {
                     told.store(false, Ordering::Relaxed);
                     send(id, tree(device, &mut last_read), &[]);

@@ -5,7 +5,6 @@ mod link;
 pub mod wire;
 
 use std::{
-    hash::{BuildHasher, RandomState},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -28,6 +27,7 @@ use crate::{
 };
 
 const JAR: &[u8] = include_bytes!("../../helper.jar");
+const PATH: &str = "/data/local/tmp/tapproof-helper.jar";
 /// Compose sends no events, so the screen is read again this often whatever the helper says.
 const POLL: Duration = Duration::from_millis(50);
 
@@ -39,16 +39,18 @@ pub struct Helper {
 
 impl Helper {
     pub fn start(device: &Device, deadline: Deadline) -> Result<Self> {
-        // A name of its own, since the helper deletes the file and another client may be starting one too.
-        let path = format!("/data/local/tmp/tapproof-{:016x}.jar", RandomState::new().hash_one(()));
-        device.push(&path, JAR, deadline)?;
+        device.push(PATH, JAR, deadline)?;
         // With `exec` the hangup that adbd sends when the stream closes reaches the helper itself.
         let stream =
-            device.spawn(&format!("CLASSPATH={path} exec app_process / tapproof.helper.Main"), deadline)?;
+            device.spawn(&format!("CLASSPATH={PATH} exec app_process / tapproof.helper.Main"), deadline)?;
         let hangup = Hangup(stream.clone());
         let (link, first) = Link::open(stream, deadline);
-        let error = match first {
-            Ok(Reply::Ready) => {
+        // A vendor's framework may let the helper connect and then fail its reads, which the stock tools can do.
+        let read = |reply| {
+            if matches!(reply, Reply::Ready) { link.call(&Request::Tree, deadline) } else { Ok(reply) }
+        };
+        let error = match first.and_then(read) {
+            Ok(Reply::Tree(_)) => {
                 return Ok(Self { link, injection_denied: AtomicBool::new(false), _hangup: hangup });
             }
             Ok(Reply::Failed { code, .. }) if code == "automation_held" => {
@@ -58,7 +60,7 @@ impl Helper {
             Err(error) => error,
         };
         drop(hangup);
-        let _ = device.run(&["rm", "-f", &path], deadline);
+        let _ = device.run(&["rm", "-f", PATH], deadline);
         Err(error)
     }
 

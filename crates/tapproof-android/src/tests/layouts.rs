@@ -174,3 +174,11 @@ fn dumps_with_control_characters_are_read_and_damaged_ones_named() {
         Code::TooLarge
     );
 }
+
+#[test]
+fn an_overlay_with_nothing_to_tap_covers_nothing() {
+    let dimmer = json!({"kind": 4, "package": "dimmer", "bounds": WHOLE, "nodes": [view(0, "View", "", PLAIN, WHOLE)]});
+    let screen =
+        read_windows(&[dimmer, app([view(1, "Button", "Save", TAPPABLE, [0, 0, 200, 100])])]).unwrap().screen;
+    assert_eq!(screen.to_string(), "button \"Save\"\n");
+}

@@ -54,7 +54,7 @@ pub fn interpret(display: &Display) -> Result<Reading> {
             root.role = Role::Dialog;
         }
         layers.push(flatten(outline, marks));
-        above.push(touchable(window));
+        above.push(touchable(window, viewport.rect()));
     }
     let mut nodes: Vec<Node> = layers.into_iter().rev().flatten().collect();
     if let Some(toast) = &display.toast {
@@ -108,15 +108,22 @@ fn floats(window: Rect, screen: Rect) -> bool {
         && (window.bottom() < screen.height || window.area() < screen.area() / 2.0)
 }
 
-/// A keyboard's bounds enclose all its parts, so a floating one with a toolbar seems to cover half the screen.
-fn touchable(window: &Window) -> Rect {
+/// Where a window takes touches. Its bounds enclose all its parts, so a floating keyboard with a toolbar seems
+/// to cover half the screen, and an overlay that dims or decorates the screen seems to cover all of it.
+fn touchable(window: &Window, screen: Rect) -> Rect {
     let keys = window.nodes.iter().filter(|raw| raw.flags.contains(Flags::CLICKABLE | Flags::VISIBLE));
     let keys = keys.map(|key| key.bounds).reduce(|a, b| {
         let (x, y) = (a.x.min(b.x), a.y.min(b.y));
         Rect::new(x, y, a.right().max(b.right()) - x, a.bottom().max(b.bottom()) - y)
     });
-    keys.filter(|keys| window.kind == Window::KEYBOARD && keys.area() < window.bounds.area() * 0.4)
-        .unwrap_or(window.bounds)
+    match window.kind {
+        Window::KEYBOARD => {
+            keys.filter(|keys| keys.area() < window.bounds.area() * 0.4).unwrap_or(window.bounds)
+        }
+        Window::APPLICATION => window.bounds,
+        _ if !window.active && window.bounds.area() > screen.area() / 2.0 => keys.unwrap_or_default(),
+        _ => window.bounds,
+    }
 }
 
 /// A web view builds its tree only once it is asked for one, so the first reads of a page find nothing.

@@ -192,3 +192,14 @@ fn the_helper_shows_a_toast() {
     rig.device.suffer(Fault::Toast("Copied"));
     rig.open("helper", "lab").step("expect --role alert --label Copied").unwrap();
 }
+
+#[test]
+#[ignore = "needs adb"]
+fn a_helper_that_connects_but_cannot_read_gives_way() {
+    let rig = Rig::new();
+    rig.device.suffer(Fault::HelperCannotRead);
+    let driver = rig.connect(None).unwrap().driver;
+    assert!(driver.runtime().note.unwrap().contains("NoSuchMethodError"));
+    wait_until("the helper exits", || !rig.device.helper_is_running());
+    assert!(driver.read(deadline()).unwrap().shows("2 notes"));
+}
