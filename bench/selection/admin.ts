@@ -7,13 +7,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { install, python } from "../../examples/apps/install.ts";
 import { type Site, site } from "../../examples/apps/site.ts";
 
-export const PASSWORD = "selection-benchmark-1";
-
-// The default hasher would spend most of each case on signing in.
+// Every visitor is signed in as `root`, since signing in would take half of each case's time.
 const SETTINGS = `
 INSTALLED_APPS += ["django.contrib.sites", "django.contrib.redirects", "django.contrib.flatpages"]
 SITE_ID = 1
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+MIDDLEWARE += ["django.contrib.auth.middleware.RemoteUserMiddleware"]
+AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.RemoteUserBackend"]
 `;
 
 const user = (username: string, is_staff: boolean, is_active: boolean) => ({
@@ -37,7 +36,7 @@ export interface Admin extends Site {
 export async function admin(folder: string): Promise<Admin> {
   const examples = join(import.meta.dirname, "../../examples");
   install(examples);
-  const env = { ...process.env, DJANGO_SUPERUSER_PASSWORD: PASSWORD };
+  const env = { ...process.env, DJANGO_SUPERUSER_PASSWORD: crypto.randomUUID(), REMOTE_USER: "root" };
   const run = (...args: string[]) => execFileSync(python(examples), args, { cwd: folder, env });
   run("-m", "django", "startproject", "example", ".");
   appendFileSync(join(folder, "example/settings.py"), SETTINGS);
@@ -51,7 +50,7 @@ export async function admin(folder: string): Promise<Admin> {
   const probe = await site(0, {});
   probe[Symbol.dispose]();
   const args = ["manage.py", "runserver", new URL(probe.url).host, "--noreload"];
-  const server = spawn(python(examples), args, { cwd: folder, stdio: "ignore" });
+  const server = spawn(python(examples), args, { cwd: folder, env, stdio: "ignore" });
   while (!(await fetch(probe.url).then(Boolean, () => false))) {
     if (server.exitCode !== null) throw new Error(`Django ended with status ${server.exitCode}`);
     await sleep(100);

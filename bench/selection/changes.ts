@@ -1,8 +1,7 @@
 // Seeded UI changes, drawn from the pages that the suite visits, and faults of logic alone.
 
 import { hash } from "node:crypto";
-import { PASSWORD } from "./admin.ts";
-import type { Build } from "./proxy.ts";
+import type { Build, Exchange } from "./proxy.ts";
 
 interface Target {
   page: string;
@@ -40,20 +39,18 @@ const EDITS: Record<Target["kind"], Record<string, (target: Target) => string>> 
   };
 })();
 
-function targets(served: Map<string, Set<string>>): Target[] {
+function targets(served: Exchange[]): Target[] {
   const found = new Map<string, Target>();
   const note = (target: Target) => found.set(`${target.page} ${target.html}`, target);
-  for (const [page, versions] of served) {
-    for (const html of versions) {
-      for (const [kind, pattern] of PATTERNS) {
-        // What a case created is named anew in each run, so it could not be found again.
-        const fixed = html.matchAll(pattern).filter((match) => !match[0].includes("made-"));
-        for (const match of fixed) note({ page, kind, html: match[0], text: match[1] });
-      }
-      for (const [, message] of html.matchAll(MESSAGE)) {
-        const text = message.split("”").at(-1)?.trim().split("\n")[0] ?? "";
-        note({ page, kind: "message", html: text, text });
-      }
+  for (const { page, html } of served) {
+    for (const [kind, pattern] of PATTERNS) {
+      // What a case created is named anew in each run, so it could not be found again.
+      const fixed = html.matchAll(pattern).filter((match) => !match[0].includes("made-"));
+      for (const match of fixed) note({ page, kind, html: match[0], text: match[1] });
+    }
+    for (const [, message] of html.matchAll(MESSAGE)) {
+      const text = message.split("”").at(-1)?.trim().split("\n")[0] ?? "";
+      note({ page, kind: "message", html: text, text });
     }
   }
   return [...found.keys()].toSorted().map((key) => found.get(key) as Target);
@@ -63,9 +60,9 @@ function targets(served: Map<string, Set<string>>): Target[] {
  * In each five changes, one is to a message behind a form, three are to elements whose text the suite
  * mentions, and one is to any element. One in ten is made on every page that has the element.
  */
-export function uiChanges(served: Map<string, Set<string>>, suite: string, seed: string, count: number): Build[] {
+export function uiChanges(served: Exchange[], suite: string, seed: string, count: number): Build[] {
   const all = targets(served);
-  const mentioned = all.filter(({ kind, text }) => kind !== "message" && suite.includes(`"${text}"`));
+  const mentioned = all.filter(({ kind, text }) => kind !== "message" && suite.toLowerCase().includes(`"${text.toLowerCase()}"`));
   const pools = [all.filter(({ kind }) => kind === "message"), mentioned, mentioned, mentioned, all];
   const builds = new Map<string, Build>();
   for (let draw = 0; builds.size < count; draw++) {
@@ -105,5 +102,4 @@ export const LOGIC_FAULTS: Build[] = [
   fault("the search finds no inactive user", "/admin/auth/user/", "q", (text) => text.replace("margaret", "nobody")),
   fault("the staff filter is inverted", "/admin/auth/user/", "is_staff__exact", (flag) => (flag === "1" ? "0" : "1")),
   fault("redirects lose their query", "/admin/redirects/redirect/add/", "new_path", (path) => path.split("?")[0]),
-  fault("any password signs in", "/admin/login/", "password", () => PASSWORD),
 ];

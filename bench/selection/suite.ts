@@ -14,7 +14,7 @@ type Case = [title: string, steps: string[], expected: string[]];
 
 const addGroup = (title: string, name: string): Case => [
   title,
-  [...via("Groups", "Add group"), ...fill("Name:", name), ...press("Save")],
+  [...via("Groups", "ADD GROUP"), ...fill("Name:", name), ...press("Save")],
   shows("was added successfully.", name),
 ];
 const search = (name: string): Case => [
@@ -25,7 +25,7 @@ const search = (name: string): Case => [
 const addRedirect = (title: string, to: string): Case => [
   title,
   [
-    ...via("Redirects", "Add redirect"),
+    ...via("Redirects", "ADD REDIRECT"),
     `set --label "Site:" --role select example.com`,
     ...fill("Redirect from:", "/made-${UNIQUE}/"),
     ...fill("Redirect to:", to),
@@ -34,11 +34,11 @@ const addRedirect = (title: string, to: string): Case => [
   shows("was added successfully.", to),
 ];
 
-const SIGNED_IN: Case[] = [
+const CASES: Case[] = [
   ["List groups", via("Groups"), [...shows("Select group to change"), ...has("link", "Editors", "Support")]],
   ["Open a group", via("Groups", "Editors"), [...shows("Change group"), `expect --label "Name:" --value "Editors"`]],
-  ["A group's history", via("Groups", "Support", "History"), shows("Change history: Support")],
-  ["The form for a group", via("Groups", "Add group"), [...has("textbox", "Name:"), ...has("button", "Save and add another")]],
+  ["A group's history", via("Groups", "Support", "HISTORY"), shows("Change history: Support")],
+  ["The form for a group", via("Groups", "ADD GROUP"), [...has("textbox", "Name:"), ...has("button", "Save and add another")]],
   ["List users", via("Users"), [...shows("Select user to change"), ...has("link", "grace", "linus")]],
   [
     "Filter staff",
@@ -47,26 +47,26 @@ const SIGNED_IN: Case[] = [
   ],
   ["Open a user", via("Users", "grace"), [...shows("Change user"), `expect --label "Email address:" --value "grace@example.com"`]],
   ["An inactive user", via("Users", "margaret"), [`expect --label "Active" --role checkbox --unchecked`]],
-  ["A user's history", via("Users", "linus", "History"), shows("Change history: linus")],
-  ["The form for a user", via("Users", "Add user"), [...has("textbox", "Username:"), ...shows("Password confirmation:")]],
-  ["The form for my password", via("Change password"), [...shows("Old password:"), ...has("button", "Change my password")]],
-  ["The accounts section", via("Authentication and Authorization"), has("link", "Groups", "Users")],
+  ["A user's history", via("Users", "linus", "HISTORY"), shows("Change history: linus")],
+  ["The form for a user", via("Users", "ADD USER"), [...has("textbox", "Username:"), ...has("button", "Save")]],
+  ["The form for my password", via("CHANGE PASSWORD"), [...shows("Password change"), ...has("textbox", "New password:")]],
+  ["The accounts section", via("AUTHENTICATION AND AUTHORIZATION"), has("link", "Groups", "Users")],
   ["List sites", via("Sites"), [...shows("Select site to change"), ...has("link", "example.com")]],
   ["Open a site", via("Sites", "example.com"), [...shows("Change site"), ...has("textbox", "Display name:")]],
-  ["A site's history", via("Sites", "example.com", "History"), shows("Change history: example.com")],
-  ["The form for a site", via("Sites", "Add site"), [...has("textbox", "Domain name:"), ...has("button", "Save")]],
+  ["A site's history", via("Sites", "example.com", "HISTORY"), shows("Change history: example.com")],
+  ["The form for a site", via("Sites", "ADD SITE"), [...has("textbox", "Domain name:"), ...has("button", "Save")]],
   ["List redirects", via("Redirects"), [...shows("Select redirect to change"), ...has("link", "/blog/")]],
   ["Open a redirect", via("Redirects", "/blog/"), [`expect --label "Redirect to:" --value "/news/"`]],
-  ["A redirect's history", via("Redirects", "/blog/", "History"), shows("Change history")],
+  ["A redirect's history", via("Redirects", "/blog/", "HISTORY"), shows("Change history")],
   ["List flat pages", via("Flat pages"), [...shows("Select flat page to change"), ...has("link", "/about/")]],
   ["Open a flat page", via("Flat pages", "/about/"), [`expect --label "Title:" --value "About us"`]],
-  ["A flat page's history", via("Flat pages", "/about/", "History"), shows("Change history")],
-  ["The form for a flat page", via("Flat pages", "Add flat page"), has("textbox", "URL:", "Content:")],
+  ["A flat page's history", via("Flat pages", "/about/", "HISTORY"), shows("Change history")],
+  ["The form for a flat page", via("Flat pages", "ADD FLAT PAGE"), has("textbox", "URL:", "Content:")],
   addGroup("Add a group", "made-${UNIQUE}"),
   addGroup("Add a group in Japanese", "made-東京-${UNIQUE}"),
   addGroup("Add a group with a long name", "made-by-the-committee-for-very-long-names-${UNIQUE}"),
   addGroup("Add a group with punctuation", "made-R&D <${UNIQUE}>"),
-  ["A group needs a name", [...via("Groups", "Add group"), ...press("Save")], shows("This field is required.")],
+  ["A group needs a name", [...via("Groups", "ADD GROUP"), ...press("Save")], shows("This field is required.")],
   search("grace"),
   search("linus"),
   search("margaret"),
@@ -75,29 +75,14 @@ const SIGNED_IN: Case[] = [
   addRedirect("Add a redirect to another site", "https://example.com/made-${UNIQUE}"),
 ];
 
-const SIGNED_OUT: Case[] = [
-  [
-    "A wrong password is refused",
-    [...fill("Username:", "root"), `fill --label "Password:" --role textbox --secret WRONG_PASSWORD`, ...press("Log in")],
-    shows("Please enter the correct username and password"),
-  ],
-];
-
 /** Writes the suite into `folder`, and returns all its text. */
 export function writeSuite(folder: string, url: string): string {
-  const list = (items: string[], indent = "", quote = "") => items.map((item) => `${indent}- ${quote}\`${item}\`${quote}\n`).join("");
-  const signIn = [...fill("Username:", "root"), `fill --label "Password:" --role textbox --secret ADMIN_PASSWORD`, `tap --label "Log in" --role button`];
-  const files = new Map<string, string>();
-  files.set(
-    "qa-suite.md",
-    `---\nsuite: Django admin\napp_url: ${url}/admin/\nsecrets: [ADMIN_PASSWORD, WRONG_PASSWORD]\n` +
-      `precondition_presets:\n  signed_in:\n    description: The administrator is signed in\n    steps:\n${list(signIn, "      ", "'")}---\n`,
-  );
-  for (const [index, [title, steps, expected]] of [...SIGNED_IN, ...SIGNED_OUT].entries()) {
+  const list = (items: string[]) => items.map((item) => `- \`${item}\`\n`).join("");
+  const files = new Map([["qa-suite.md", `---\nsuite: Django admin\napp_url: ${url}/admin/\n---\n`]]);
+  for (const [index, [title, steps, expected]] of CASES.entries()) {
     const id = `TC-${String(index + 1).padStart(3, "0")}`;
-    const presets = index < SIGNED_IN.length ? "signed_in" : "";
     const quick = expected.map((item) => `${item} --timeout 1000`);
-    files.set(`cases/${id}.md`, `---\nid: ${id}\ntitle: ${title}\npreconditions: [${presets}]\n---\n## Steps\n${list(steps)}\n## Expected\n${list(quick)}`);
+    files.set(`cases/${id}.md`, `---\nid: ${id}\ntitle: ${title}\n---\n## Steps\n${list(steps)}\n## Expected\n${list(quick)}`);
   }
   mkdirSync(join(folder, "cases"), { recursive: true });
   for (const [name, text] of files) writeFileSync(join(folder, name), text);

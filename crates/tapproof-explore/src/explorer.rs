@@ -224,7 +224,7 @@ impl Explorer<'_> {
         {
             self.found.walk.only_in_picture();
         }
-        let to = self.arrive(self.frontier.spots[at].depth + 1);
+        let to = self.arrive(self.frontier.spots[at].depth + usize::from(candidate.element.role != "tab"));
         self.frontier.note_exit(at, &candidate, to.unwrap_or(at));
         Ok(to)
     }

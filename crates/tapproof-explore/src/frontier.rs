@@ -87,6 +87,9 @@ impl Frontier {
             }
             if node.role == Role::Tab {
                 spot.tabs.insert(bare.clone());
+                if node.is(States::SELECTED) {
+                    self.tabs.entry(bare.clone()).or_insert(at);
+                }
             }
             let (element, _) = names.exact(index);
             let is_wanted = wanted.contains(&&element);

@@ -23,9 +23,8 @@ impl Explorer<'_> {
         Ok(self.screen.is_some())
     }
 
-    /// Dialogs that the system shows for the app, such as a permission prompt, count as the app's.
     pub fn is_inside(&self, screen: &Screen) -> bool {
-        !screen.is_blank() && (screen.app.is_none() || screen.app == self.app || Layout::of(screen).is_dialog)
+        !screen.is_blank() && self.found.walk.is_inside(screen)
     }
 
     /// Which of the known screens is in front.
@@ -51,9 +50,7 @@ impl Explorer<'_> {
             self.found.walk.see(&screen);
             self.screen = Some(screen);
         }
-        if self.screen.as_ref().is_none_or(|screen| !self.is_inside(screen)) {
-            self.found.walk.left_app();
-        }
+
         Ok(trace)
     }
 

@@ -41,18 +41,24 @@ impl<'a> Layout<'a> {
             let parent = parents[index].filter(|_| Some(index) != dialog);
             let repeats = alike[&shape(node, parents[index])];
             let wide = node.bounds.width > screen.viewport.width * 0.6;
+            // Toolkits also call a scrolling form a list, so being in one does not make a row.
+            let listed = parent.is_some_and(|parent| {
+                nodes[parent].role == Role::List || nodes[parent].is(States::SCROLLABLE)
+            });
+            let in_list = parent.is_some_and(|parent| nodes[parent].role == Role::List);
             let stacked = match node.role {
-                Role::Button => wide && repeats >= 5,
-                Role::Group | Role::Text | Role::Link | Role::Image => {
-                    let in_scroller = parent.is_some_and(|parent| nodes[parent].is(States::SCROLLABLE));
-                    wide && node.is_control() && repeats >= if in_scroller { 2 } else { 5 }
+                Role::Cell | Role::Option => true,
+                Role::Button | Role::Link => (wide || in_list) && repeats >= 5,
+                Role::Group | Role::Text | Role::Image if node.is_control() => {
+                    in_list || (wide && repeats >= if listed { 2 } else { 5 })
                 }
+                Role::Group => in_list && repeats >= 2,
                 _ => false,
             };
-            let in_list = parent.is_some_and(|parent| nodes[parent].role == Role::List);
             let inherited = parent.and_then(|parent| rows[parent]);
-            let is_row = matches!(node.role, Role::Item | Role::Row)
-                || (inherited.is_none() && (stacked || in_list || node.role == Role::Cell));
+            let declared = |node: &Node| matches!(node.role, Role::Item | Role::Row);
+            let is_row = declared(node) || (inherited.is_none() && stacked);
+            let inherited = inherited.filter(|&row| !node.is_editable() || declared(&nodes[row]));
             rows[index] = if is_row { Some(index) } else { inherited };
             scrolls[index] =
                 parent.is_some_and(|parent| scrolls[parent] || nodes[parent].is(States::SCROLLABLE));

@@ -51,7 +51,7 @@ pub(crate) struct View {
     pub identity: Identity,
     pub outline: Outline,
     pub cause: Option<Cause>,
-    /// It came and went by itself, like a toast or a spinner.
+    /// It is no screen of the map: it came and went like a spinner, or belongs to another app.
     pub passing: bool,
     pub needs: Vec<Need>,
     pub picture: Option<String>,
@@ -118,6 +118,7 @@ impl Walk {
     }
 
     fn view(&mut self, shown: &Arc<Screen>, passing: bool) -> usize {
+        let passing = passing || !self.is_inside(shown);
         if let Some(last) =
             self.views.last_mut().filter(|last| last.cause == self.cause && last.shown == *shown)
         {
@@ -291,14 +292,10 @@ impl Walk {
         self.deeds.push(Deed { on, node, element, worked, effect, way, to });
     }
 
-    /// The latest action led out of the app, so what followed is none of its screens.
-    pub fn left_app(&mut self) {
-        let cause = &self.cause;
-        self.views
-            .iter_mut()
-            .rev()
-            .take_while(|view| view.cause == *cause)
-            .for_each(|view| view.passing = true);
+    /// Whether the screen is the app's, as are the dialogs that the system shows for it.
+    pub fn is_inside(&self, screen: &Screen) -> bool {
+        let own = self.views.iter().find_map(|view| view.shown.app.as_ref());
+        screen.app.is_none() || own.is_none() || screen.app.as_ref() == own || Layout::of(screen).is_dialog
     }
 
     /// The latest action changed the picture although not the tree.

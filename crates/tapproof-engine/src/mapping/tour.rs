@@ -3,11 +3,13 @@
 use std::{sync::Arc, time::Duration};
 
 use tapproof_explore::{Adviser, Guide, Plan, Reach, Start};
-use tapproof_map::{Trail, Walk, signs_in};
-use tapproof_protocol::{Cancel, Code, Deadline, Error, Image, PlatformKind, Progress, Result, Step, Trace};
+use tapproof_map::{Trail, Walk, signs_in, sounds_harmful};
+use tapproof_protocol::{
+    Action, Cancel, Code, Deadline, Error, Image, PlatformKind, Progress, Result, Step, Trace,
+};
 use tapproof_record::{Ending, Origin};
-use tapproof_screen::Screen;
-use tapproof_suite::{Case, Preset, Route, Suite};
+use tapproof_screen::{Role, Screen};
+use tapproof_suite::{Case, Item, Preset, Route, Suite};
 
 use super::{Mapping, proposal::Proposal, walks::follow};
 use crate::{Event, attempt::Attempt, commands::Shell, presets::REACH_TIME, stage::Stage};
@@ -31,17 +33,33 @@ impl Default for Bounds {
     }
 }
 
-/// Whether reaching the preset changes no data: it has no steps, or does nothing but sign in.
+/// Whether reaching the preset changes no data: it does nothing but follow tabs and links, or sign in.
 pub(super) fn is_harmless(preset: &Preset) -> bool {
-    let inputs: Vec<&str> =
-        preset.steps.iter().filter(|item| !item.is_condition()).map(|item| item.text.as_str()).collect();
-    inputs.is_empty() || signs_in(&inputs)
+    let navigates = |item: &Item| match &item.exact {
+        Some(Step::Action(Action::Tap(tap))) => {
+            matches!(tap.element.selector.role, Some(Role::Tab | Role::Link)) && !sounds_harmful(&item.text)
+        }
+        Some(step) => matches!(step, Step::Query(_) | Step::Action(Action::ScrollTo(_))),
+        None => false,
+    };
+    preset.steps.iter().all(navigates) || only_signs_in(preset)
+}
+
+fn only_signs_in(preset: &Preset) -> bool {
+    signs_in(
+        &preset
+            .steps
+            .iter()
+            .filter(|item| !item.is_condition())
+            .map(|item| item.text.as_str())
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// The suite's first preset that signs in.
 pub(super) fn sign_in(suite: &Suite) -> Option<Vec<String>> {
     let signs = |preset: &&Preset| {
-        !preset.steps.is_empty()
+        only_signs_in(preset)
             && suite.resolve(std::slice::from_ref(&preset.name)).into_iter().all(is_harmless)
     };
     let fewest = suite

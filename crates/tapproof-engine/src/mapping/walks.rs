@@ -58,9 +58,7 @@ impl Walks {
                 }
             }
         }
-        if record.crash.is_some() {
-            walk.left_app();
-        }
+
         if !approach.is_empty() && record.first.is_some() {
             self.approaches.entry(case.presets.clone()).or_insert(approach);
         }
