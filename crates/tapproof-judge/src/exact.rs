@@ -26,12 +26,29 @@ pub(crate) fn findings(record: &Record) -> Vec<Option<Finding>> {
         let (verdict, observed, evidence) = match &record.conclusion {
             None => (ItemVerdict::Unclear, "Not checked, because the steps did not complete.".into(), vec![]),
             Some(_) if wait.seen => seen(record, &wait.conditions),
-            Some(end) => on_final_screen(end, &wait.conditions, watched.next()),
+            Some(end) => match on_final_screen(end, &wait.conditions, watched.next()) {
+                (ItemVerdict::Pass, ..) if has_left_the_app(record) && wants_only_absences(record) => {
+                    let why = "Another app is in front, so an absence proves nothing; add --package if that is meant.";
+                    (ItemVerdict::Unclear, why.into(), Vec::new())
+                }
+                decision => decision,
+            },
         };
         let expected = Step::Query(Query::Expect(wait.clone())).to_string();
         Finding::from(ItemReport { expected, exact: true, verdict, observed, evidence, confidence: None })
     };
     record.expected.iter().map(|item| item.exact.as_ref().map(&mut decide)).collect()
+}
+
+/// Whether the case ends in another app than it began in, as when the app has closed itself.
+pub(crate) fn has_left_the_app(record: &Record) -> bool {
+    let app = |screen: Option<&std::sync::Arc<Screen>>| screen?.app.clone();
+    app(record.first.as_ref()).zip(app(record.last_screen())).is_some_and(|(first, last)| first != last)
+}
+
+fn wants_only_absences(record: &Record) -> bool {
+    let mut lasting = record.expected.iter().filter_map(|item| item.exact.as_ref()).filter(|wait| !wait.seen);
+    lasting.all(|wait| wait.conditions.negative_part() == wait.conditions)
 }
 
 type Decision = (ItemVerdict, String, Vec<tapproof_record::Evidence>);
@@ -62,6 +79,7 @@ fn on_final_screen(end: &Conclusion, conditions: &Conditions, watched: Option<&V
     if !misses.is_empty() {
         for wanted in conditions.text.iter().filter(|text| !screen.shows(text)) {
             let nearest = Selector::labelled(wanted).nearest_labels(screen).into_iter().next();
+            let nearest = nearest.filter(|label| strsim::normalized_levenshtein(label, wanted) >= 0.5);
             if let Some(node) = nearest.and_then(|label| screen.holding(&label).next()) {
                 misses.push(format!("the nearest text is {}", Quoted(&screen.nodes()[node].label)));
                 evidence.extend(quote(screen, &[node], true));

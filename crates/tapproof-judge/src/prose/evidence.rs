@@ -7,6 +7,7 @@ use tapproof_screen::{Role, Screen, Visibility};
 use super::dossier::{Dossier, Line, Place};
 use super::question::{Leaning, Opinion};
 use super::wording::{Demand, Kind, Presence, Wording, holds, numbers, plain};
+use crate::exact::has_left_the_app;
 use crate::finding::{Finding, Grounds};
 
 const LEAST_CONFIDENCE: f64 = 0.7;
@@ -133,6 +134,9 @@ impl<'a> Check<'a> {
         }
         if end.screen.partial && (!absent.is_empty() || self.wording.denies_something()) {
             return Some("the platform cut the screen's tree short, so it proves no absence".into());
+        }
+        if has_left_the_app(self.dossier.record) && self.wording.denies_something() {
+            return Some("another app is in front, so an absence proves nothing".into());
         }
         let proof: Vec<&Line> = self.cited.iter().copied().filter(|line| self.is_admissible(line)).collect();
         let lacking = self.wording.demands.iter().find(|demand| match demand.presence {

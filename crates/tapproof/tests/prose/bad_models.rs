@@ -87,3 +87,15 @@ fn a_stored_run_is_judged_again_with_no_target() {
     let sent: Vec<_> = sent.filter(|name| name.contains("-runner") || name.contains("-judge-")).collect();
     assert_eq!(sent.len(), 3, "{sent:?}");
 }
+
+#[test]
+fn judging_again_weighs_every_repeat() {
+    // Only the second repeat finds the first one's note, and a third note with it.
+    let steps = "- `tap --label \"Add note\"`\n- `fill --label Note \"${UNIQUE}\"`\n- `tap --label Save --role button`";
+    let project = Project::new(steps, "- \"3 notes\" shows.");
+    project.home.write("tests/qa-suite.md", "---\nsuite: Pocket\napp_sample: true\n---\n");
+    let unjudged = project.run_with(&[], "--repeat 2 --judge-model \"cmd:exit 1;\"");
+    assert_ends(&crate::first_case(&unjudged), "inconclusive", "did not answer");
+    let again = project.home.run(&format!("qa judge out --json {}", project.model()));
+    assert_ends(&crate::first_case(&again), "fail", "3 notes");
+}

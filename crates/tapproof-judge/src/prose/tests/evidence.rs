@@ -69,6 +69,10 @@ fn an_absence_is_checked_on_the_whole_screen() {
     let mut cut = ending_on("No error shows.", "text Done");
     final_screen(&mut cut).partial = true;
     assert_doubted(&outcome(&cut, &no_error), "proves no absence");
+    let mut left = ending_on("No error shows.", "text Launcher");
+    std::sync::Arc::make_mut(left.first.as_mut().unwrap()).app = Some("dev.notes".into());
+    final_screen(&mut left).app = Some("com.launcher".into());
+    assert_doubted(&outcome(&left, &no_error), "another app is in front");
 }
 
 #[test]
