@@ -42,8 +42,8 @@ function ages(page: Page): Promise<number[]> {
       };
       const [found, draw]: [number[], typeof context.drawImage] = [[], context.drawImage];
       let last = read();
-      context.drawImage = (image: CanvasImageSource): void => {
-        Reflect.apply(draw, context, [image, 0, 0]);
+      context.drawImage = (...parameters: unknown[]): void => {
+        Reflect.apply(draw, context, parameters);
         const painted = read();
         if (painted !== last) found.push((Date.now() - painted) % 2 ** bits);
         last = painted;

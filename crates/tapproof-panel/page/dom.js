@@ -53,6 +53,14 @@ export function say(id, text) {
   fill(id, text, () => [text]);
 }
 
+/**
+ * The pieces of a command, such that a line never breaks inside a flag.
+ * @param {string} command
+ */
+export function unbroken(command) {
+  return command.split(/(--[a-z-]{2,20})/).map((piece, index) => (index % 2 ? make("span", { className: "flag" }, piece) : piece));
+}
+
 let toastTimer = 0;
 
 /** @param {string} text */

@@ -1,6 +1,6 @@
 // The Record button and the case that it builds.
 
-import { fill, get, make, say, typed } from "./dom.js";
+import { fill, get, make, say, typed, unbroken } from "./dom.js";
 import { currentMode, setMode } from "./hands.js";
 import { send } from "./socket.js";
 
@@ -34,7 +34,7 @@ export function draftSaved() {
 function lines(steps, first) {
   return steps.map((step, index) => {
     const onclick = () => send({ type: "remove", line: first + index });
-    return make("li", {}, make("code", {}, step), make("button", { className: "quiet", ariaLabel: `Remove ${step}`, onclick }, "×"));
+    return make("li", {}, make("code", {}, ...unbroken(step)), make("button", { className: "quiet", ariaLabel: `Remove ${step}`, onclick }, "×"));
   });
 }
 

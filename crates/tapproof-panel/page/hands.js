@@ -134,10 +134,9 @@ function forward(name) {
 /** @param {string} name */
 function choose(name) {
   const by = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[name];
-  const bounds = inspector.current()?.bounds;
+  const at = inspector.middle();
   if (by) inspector.walk(by);
-  else if (name === "Enter" && bounds) {
-    const at = inside({ x: bounds.x + bounds.width / 2, y: bounds.y + bounds.height / 2 });
+  else if (name === "Enter" && at) {
     for (const type of /** @type {("expect" | "down" | "up")[]} */ (mode === "expect" ? ["expect"] : ["down", "up"])) {
       send({ type, at });
     }

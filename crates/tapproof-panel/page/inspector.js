@@ -1,7 +1,7 @@
 // The element under the pointer, and the command that addresses it.
 
-import { get, say, toast } from "./dom.js";
-import { canvas, outline } from "./mirror.js";
+import { fill, get, make, say, toast, typed, unbroken } from "./dom.js";
+import { canvas, inside, outline } from "./mirror.js";
 import { send } from "./socket.js";
 
 /** @import { Inspected, Point } from "./messages" */
@@ -12,10 +12,7 @@ let shown;
 let wanted;
 let asking = false;
 let pinned = false;
-
-export function current() {
-  return shown;
-}
+const value = typed("value", HTMLInputElement);
 
 /** @param {Point} at */
 export function hover(at) {
@@ -57,8 +54,26 @@ export function show(element) {
   get("element").hidden = false;
   say("element-role", element.role);
   say("element-label", element.label || "(no label)");
-  say("element-command", element.command);
+  const { command, setting } = element;
+  fill("element-command", command, () => unbroken(command));
+  get("setter").hidden = !setting;
+  value.placeholder = setting?.value ?? "";
+  fill("options", setting?.options, () => setting?.options.map((option) => make("option", { value: option })) ?? []);
 }
+
+/** The middle of the element that is shown. */
+export function middle() {
+  const bounds = shown?.bounds;
+  return bounds && inside({ x: bounds.x + bounds.width / 2, y: bounds.y + bounds.height / 2 });
+}
+
+// A browser's own pop-ups for selects and dates are not in its frames, so those controls are set from here.
+get("setter").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const at = middle();
+  if (at && shown) send({ type: "set", at, label: shown.label, value: value.value });
+  value.value = "";
+});
 
 get("copy").addEventListener("click", () => {
   navigator.clipboard.writeText(shown?.command ?? "").then(

@@ -52,7 +52,15 @@ export interface Entry {
 
 export type Approval = { target: Target; task: string };
 export type Draft = { steps: string[]; expected: string[]; secrets: string[] };
-export type Inspected = { place: number; role: string; label: string; bounds: Rect; command: string };
+
+export interface Inspected {
+  place: number;
+  role: string;
+  label: string;
+  bounds: Rect;
+  command: string;
+  setting: { value: string; options: string[] } | null;
+}
 
 export interface State {
   task: string;
@@ -77,6 +85,7 @@ export type Command =
   | { type: "scroll"; from: Point; to: Point }
   | { type: "key"; key: string }
   | { type: "text"; text: string }
+  | { type: "set"; at: Point; label: string; value: string }
   | { type: "walk"; place: number }
   | { type: "record"; on: boolean }
   | { type: "remove"; line: number }

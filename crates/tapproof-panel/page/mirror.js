@@ -9,6 +9,8 @@ const overlay = typed("gestures", SVGSVGElement);
 
 /** @type {Size} */
 let viewport = { width: canvas.width, height: canvas.height };
+/** @type {ImageBitmap | undefined} */
+let frame;
 
 /** The target's size. A frame can show a rotation before the next tree does. */
 export function size() {
@@ -23,18 +25,31 @@ export function setViewport(latest) {
 
 /** @param {Blob} image */
 export async function drawFrame(image) {
-  const bitmap = await createImageBitmap(image);
-  if (canvas.width !== bitmap.width || canvas.height !== bitmap.height) {
-    Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
-    get("glass").style.setProperty("--ratio", String(bitmap.width / bitmap.height));
-  }
-  canvas.getContext("2d")?.drawImage(bitmap, 0, 0);
-  bitmap.close();
+  const next = await createImageBitmap(image);
+  frame?.close();
+  frame = next;
+  get("glass").style.setProperty("--ratio", String(frame.width / frame.height));
+  paint();
 }
 
 export function clear() {
-  canvas.getContext("2d")?.clearRect(0, 0, canvas.width, canvas.height);
+  frame?.close();
+  frame = undefined;
+  paint();
 }
+
+/** The canvas has as many pixels as it covers, because the browser's own scaling drops thin strokes. */
+function paint() {
+  const context = canvas.getContext("2d");
+  if (!frame || !context) return context?.clearRect(0, 0, canvas.width, canvas.height);
+  const width = Math.min(Math.round(canvas.clientWidth * devicePixelRatio) || frame.width, frame.width);
+  const height = Math.round((width * frame.height) / frame.width);
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  context.imageSmoothingQuality = "medium";
+  context.drawImage(frame, 0, 0, width, height);
+}
+
+new ResizeObserver(paint).observe(canvas);
 
 /**
  * @param {MouseEvent} event

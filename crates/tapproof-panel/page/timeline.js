@@ -1,6 +1,6 @@
 // The agent's actions: listed with their effects, and drawn on the screen as they happen.
 
-import { fill, get, make, say } from "./dom.js";
+import { fill, get, make, say, unbroken } from "./dom.js";
 import { drawGesture } from "./mirror.js";
 
 /** @import { Entry, State } from "./messages" */
@@ -25,7 +25,7 @@ export function showTimeline({ timeline, touching }) {
 function row({ step, end }) {
   const tone = end ? (end.failed && "bad") || (end.changed && "good") || "" : "warn";
   const time = make("span", { className: "aside" }, end ? duration(end.durationMs) : "");
-  return make("li", { className: tone }, make("code", {}, step), time, make("p", {}, end?.effect ?? "Running…"));
+  return make("li", { className: tone }, make("code", {}, ...unbroken(step)), time, make("p", {}, end?.effect ?? "Running…"));
 }
 
 /** @param {number} milliseconds */

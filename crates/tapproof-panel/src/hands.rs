@@ -81,11 +81,11 @@ impl Hands {
             Command::Cancel => self.lift(None)?,
             Command::Scroll { from, to } => {
                 self.recorded(&Input::Swipe { from, to, fling: false }, |recorder, screen| {
-                    recorder.drag(screen, from, to)
+                    recorder.drag(screen, from, to);
                 })?;
             }
             Command::Key { key } => {
-                self.recorded(&Input::Key(key), |recorder, screen| recorder.key(screen, key))?
+                self.recorded(&Input::Key(key), |recorder, screen| recorder.key(screen, key))?;
             }
             Command::Text { text } => {
                 let by_key = self.room.recording.lock().on && text.len() <= KEY_BY_KEY;
@@ -93,6 +93,7 @@ impl Hands {
                     self.recorded(&Input::Type(piece), |recorder, screen| recorder.text(screen, piece))?;
                 }
             }
+            Command::Set { at, label, value } => self.set(at, &label, &value)?,
             Command::Inspect { at } => self.inspect(|screen| screen.node_at(at)),
             Command::Walk { place } => self.inspect(|screen| {
                 let visible = inspect::visible(screen);
@@ -141,6 +142,19 @@ impl Hands {
                 if dragged { recorder.drag(&screen, from, to) } else { recorder.tap(&screen, from, long) }
             });
             self.read_back();
+        }
+        Ok(())
+    }
+
+    fn set(&self, at: Point, label: &str, value: &str) -> Result<()> {
+        let screen = self.attached()?.surface().read(&budget())?;
+        let index = screen.node_at(at).filter(|&index| inspect::label_of(&screen.nodes()[index]) == label);
+        let index = index.ok_or_else(|| {
+            Code::ElementNotFound.error("the control is no longer there").next("Choose it again.")
+        })?;
+        self.send(&Input::SetValue { node: &screen.nodes()[index], at, value })?;
+        if self.room.recording.lock().on {
+            self.record(|recorder| recorder.set(&screen, index, value));
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! Describes an element to a person, with the command that addresses it.
 
 use serde::Serialize;
-use tapproof_protocol::{Action, Element, Fill, Query, Step, Tap, Wait, words};
+use tapproof_protocol::{Action, Element, Fill, Query, Set, Step, Tap, Wait, words};
 use tapproof_screen::{
-    Conditions, Rect, Role, Screen, Selector, States, Visibility, text::fold, text::shorten,
+    Conditions, Node, Rect, Role, Screen, Selector, States, Visibility, text::fold, text::shorten,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -14,6 +14,14 @@ pub(crate) struct Inspected {
     label: String,
     bounds: Rect,
     command: String,
+    setting: Option<Setting>,
+}
+
+/// What a select, date or slider holds and offers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+struct Setting {
+    value: String,
+    options: Vec<String>,
 }
 
 /// The elements that a person can see, in reading order.
@@ -28,7 +36,11 @@ pub(crate) fn visible(screen: &Screen) -> Vec<usize> {
 pub(crate) fn describe(screen: &Screen, index: usize) -> Inspected {
     let node = &screen.nodes()[index];
     let element = address(screen, index);
-    let step = if node.is_editable() && !node.is(States::SECURE) {
+    let setting = matches!(node.role, Role::Select | Role::Date | Role::Slider)
+        .then(|| Setting { value: node.value.clone().unwrap_or_default(), options: node.options.clone() });
+    let step = if setting.is_some() {
+        Step::Action(Action::Set(Set { element, value: Some("VALUE".into()) }))
+    } else if node.is_editable() && !node.is(States::SECURE) {
         Step::Action(Action::Fill(Fill { element, text: Some("TEXT".into()), ..Fill::default() }))
     } else if node.is_control() || element.at.is_some() {
         Step::Action(Action::Tap(Tap { element, ..Tap::default() }))
@@ -41,10 +53,15 @@ pub(crate) fn describe(screen: &Screen, index: usize) -> Inspected {
     Inspected {
         place: visible(screen).binary_search(&index).unwrap_or(0),
         role: node.role,
-        label: shorten(&node.label, 300).into(),
+        label: label_of(node),
         bounds: node.bounds,
         command: format!("tapproof app {line}"),
+        setting,
     }
+}
+
+pub(crate) fn label_of(node: &Node) -> String {
+    shorten(&node.label, 300).into()
 }
 
 /// The element by label or id if one finds it alone, else by coordinates.

@@ -33,6 +33,12 @@ pub(crate) enum Command {
     Text {
         text: String,
     },
+    /// Sets the select, date or slider here, if it is still the one with this label.
+    Set {
+        at: Point,
+        label: String,
+        value: String,
+    },
     Inspect {
         at: Point,
     },

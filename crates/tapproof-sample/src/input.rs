@@ -31,7 +31,7 @@ impl App {
             Input::LongPress(at) => self.tap(at, true),
             Input::DoubleTap(at) => (0..2).for_each(|_| self.tap(at, false)),
             Input::Swipe { from, to, fling } => {
-                self.drag(from, to, (from.y - to.y) * if fling { 1.5 } else { 1.0 })
+                self.drag(from, to, (from.y - to.y) * if fling { 1.5 } else { 1.0 });
             }
             Input::Key(key) => self.press(key),
             Input::SetText { at, text, .. } => return self.set_text(at, text),
@@ -81,7 +81,7 @@ impl App {
     fn touch(&mut self, phase: TouchPhase, at: Point, finger: &mut Option<Finger>) {
         match (phase, finger.take()) {
             (TouchPhase::Down, _) => {
-                *finger = Some(Finger { down: at, since: Instant::now(), dragged: None })
+                *finger = Some(Finger { down: at, since: Instant::now(), dragged: None });
             }
             (TouchPhase::Cancel, _) | (_, None) => {}
             (_, Some(mut held)) => {

@@ -84,6 +84,13 @@ impl Recorder {
         }
     }
 
+    pub fn set(&mut self, screen: &Screen, index: usize, value: &str) {
+        self.read_back(screen);
+        let element = address(screen, index);
+        self.scroll_to(&element);
+        self.push(Action::Set(Set { element, value: Some(value.into()) }));
+    }
+
     /// Expects the element at this point to be as it is now.
     pub fn expect(&mut self, screen: &Screen, at: Point) -> Result<()> {
         self.read_back(screen);

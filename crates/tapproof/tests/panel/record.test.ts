@@ -63,16 +63,23 @@ test("a recorded sign-in names its secret and replays to Pass", async () => {
   assert.equal(verdict, "pass");
 });
 
-test("typing and scrolling on a web page replay to Pass", async () => {
+test("typing, a select and scrolling on a web page replay to Pass", async () => {
   await using stage = new Stage(browser);
-  const url = await stage.serve(`<p><label>Name <input id=who></label><div style="height:1100px"></div>
-    <button onclick="said.textContent='Hello '+who.value">Greet</button><p id=said></p><div style="height:400px"></div>`);
+  const url = await stage.serve(`<p><label>Name <input id=who></label>
+    <select id=word aria-label=Greeting><option>Bye<option>Hello</select><div style="height:1100px"></div>
+    <button onclick="said.textContent=word.value+' '+who.value">Greet</button><p id=said></p><div style="height:400px"></div>`);
   stage.write("tests/qa-suite.md", `---\nsuite: Greeter\napp_url: ${url}\n---\n`);
   await stage.attach("web", url);
   const page = await record(stage);
   const field = (await stage.run("app", "snapshot")).elements.filter((element) => element.label === "Name").length - 1;
   await stage.click(page, "Name", field);
   await page.keyboard.type("${Ada}");
+  await page.getByLabel("Inspect", { exact: true }).check();
+  await stage.click(page, "Greeting");
+  await page.getByLabel("New value").fill("Hello");
+  await page.getByRole("button", { name: "Set" }).click();
+  await page.getByLabel("Touch", { exact: true }).check();
+  await page.locator("#mirror").focus();
   for (const swipes of [1, 2, 3]) {
     await page.keyboard.press("PageDown");
     await page.locator("#draft-steps code", { hasText: "swipe up" }).nth(swipes - 1).waitFor();
