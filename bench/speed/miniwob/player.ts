@@ -9,6 +9,7 @@ export interface Element {
   value?: string;
   id?: string;
   options?: string[];
+  bounds: { x: number; y: number; width: number; height: number };
 }
 
 export class Player {

@@ -61,7 +61,9 @@ export const SOLVERS: Record<string, Solver> = {
   "click-collapsible": (player) => player.do("tap", "--role", "tab", "--label", "Section", "--label-match", "prefix").then(() => player.tap("Submit", "--role", "button")),
   "click-collapsible-2": searchTabs,
   "click-menu": async (player, task) => {
-    for (const label of task.replace("Select ", "").split(">")) await player.tap(label, "--role", "menuitem");
+    // A submenu opens on hover, which on a phone is a long press.
+    const path = task.replace("Select ", "").split(">");
+    for (const [depth, label] of path.entries()) await player.tap(label, "--role", "menuitem", ...(depth + 1 < path.length ? ["--long"] : []));
   },
   "click-scroll-list": async (player, task) => {
     const wanted = parts(/^Select (.*) from/, task)[0].split(", ");
@@ -84,7 +86,7 @@ export const SOLVERS: Record<string, Solver> = {
   "enter-text": (player, task) => player.answer("tt", quoted(task)[0]),
   "enter-text-2": (player, task) => player.answer("tt", task.includes("upper") ? quoted(task)[0].toUpperCase() : quoted(task)[0].toLowerCase()),
   "focus-text-2": (player, task) => player.tapWhere(({ role }) => role === "textbox", numbers(task)[0] - 1),
-  "copy-paste": async (player) => player.answer("answer-input", (await player.all("textbox"))[0].value ?? ""),
+  "copy-paste": async (player) => player.answer("answer-input", (await player.all()).find(({ id }) => id === "to-copy")?.value ?? ""),
   "scroll-text": async (player, task) => {
     const words = (await player.all("textbox"))[0].value?.trim().split(/\s+/) ?? [];
     await player.answer("answer-input", words.at(task.includes("last word") ? -1 : 0)?.replace(/\W/g, "") ?? "");
@@ -151,7 +153,9 @@ export const SOLVERS: Record<string, Solver> = {
     await submit(player);
   },
   "ascending-numbers": async (player) => {
-    for (const number of "12345") await player.tap(number);
+    // The first tap hides the others, so they are tapped where they were.
+    const numbered = (await player.all()).slice(1).toSorted((a, b) => a.label.localeCompare(b.label));
+    for (const { bounds } of numbered) await player.do("tap", "--at", `${bounds.x + bounds.width / 2},${bounds.y + bounds.height / 2}`);
   },
   "guess-number": async (player) => {
     for (let guess = 0; guess <= 9 && !(await player.has("START")); guess++) await player.answer("tt", String(guess));

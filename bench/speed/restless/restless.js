@@ -31,7 +31,10 @@ const TRICKS = [
   () => (draw(), choices.animate({ translate: ["0 200px", "0 0"] }, 50 + below(200))),
   async () => {
     draw();
-    for (let left = 8; left >= 0; left--) choices.style.marginTop = `${left * 25}px`, await new Promise(requestAnimationFrame);
+    for (let left = 8; left >= 0; left--) {
+      choices.style.marginTop = `${left * 25}px`;
+      await new Promise(requestAnimationFrame);
+    }
   },
   () => late().then(draw),
   () => (draw(), late().then(shift)),

@@ -64,8 +64,11 @@ function extrasOf(item) {
   return role === "button" && button.form && /submit|image/.test(button.type) ? { submits: true } : null;
 }
 
-/** @param {number} length */
-const rounded = (length) => Math.round(length * 10) / 10;
+/**
+ * Whole numbers are quicker to write and to read.
+ * @param {number} length
+ */
+const tenths = (length) => Math.round(length * 10);
 
 /** @param {number} handle */
 const elementRead = (handle) => /** @type {Element | undefined} */ (itemsRead.get(handle)?.node);
@@ -106,10 +109,9 @@ const calls = {
       const { left, top, right, bottom } = toScreen(item.box);
       const handle = handleOf(item.node);
       itemsRead.set(handle, item);
-      const bounds = [rounded(left), rounded(top), rounded(right - left), rounded(bottom - top)];
+      const bounds = [tenths(left), tenths(top), tenths(right - left), tenths(bottom - top)];
       const visibility = cover ?? (isSeeable(shown) ? "visible" : "offscreen");
-      const texts = [label.toWellFormed(), value?.toWellFormed(), id?.toWellFormed() || null];
-      return [handle, depths[index], role, ...texts, bounds, states, visibility, extrasOf(item)];
+      return [handle, depths[index], role, label.toWellFormed(), value?.toWellFormed(), id?.toWellFormed(), bounds, states, visibility, extrasOf(item)];
     });
     return JSON.stringify({ rows, moving, loading, scale: mounted.scale, url: location.href, origin: location.origin });
   },

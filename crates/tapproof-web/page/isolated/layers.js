@@ -15,45 +15,68 @@ const LAYER_SHARE = 0.02;
 const BACKDROP_SHARE = 0.9;
 
 /**
- * The place of an element, and the place of what is in it.
+ * The place of an element, which is its parent's unless it floats.
  * @param {Walk} walk
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
- * @param {Box} box
  * @param {Place} outer
- * @returns {[Place, Place]}
+ * @returns {Place}
  */
-function placeOf(walk, element, style, box, outer) {
-  const { position, overflow } = style;
-  let place = outer;
-  if (position !== "static" && position !== "relative") {
-    const fixed = position === "fixed";
-    // A fixed element in a transformed one scrolls with it, and then has an offset parent.
-    const pinned = fixed && !(/** @type {HTMLElement} */ (element).offsetParent);
-    let clip = pinned ? { shown: walk.screen, reach: walk.window } : position === "absolute" ? outer.anchor : outer.clip;
-    if (style.clip === "rect(0px, 0px, 0px, 0px)") clip = { shown: NOWHERE, reach: NOWHERE };
-    let { layer } = outer;
-    const share = areaOf(overlap(box, clip.shown)) / areaOf(walk.screen);
-    if (share > (position === "absolute" ? LAYER_SHARE : 0)) walk.layers.push((layer = { element, box, parent: layer }));
-    place = { ...outer, clip, layer };
-  }
+function placeOf(walk, element, style, outer) {
+  const { position } = style;
+  if (position === "static" || position === "relative") return outer;
+  // A fixed element in a transformed one scrolls with it, and then has an offset parent.
+  const pinned = position === "fixed" && !(/** @type {HTMLElement} */ (element).offsetParent);
+  let clip = pinned ? { shown: walk.screen, reach: walk.window } : position === "absolute" ? outer.anchor : outer.clip;
+  if (style.clip === "rect(0px, 0px, 0px, 0px)") clip = { shown: NOWHERE, reach: NOWHERE };
+  let { layer } = outer;
+  const box = boxOf(element);
+  const share = areaOf(overlap(box, clip.shown)) / areaOf(walk.screen);
+  if (share > (position === "absolute" ? LAYER_SHARE : 0)) walk.layers.push((layer = { element, box, parent: layer }));
+  return { clip, anchor: clip, layer, pointer: outer.pointer, caption: outer.caption };
+}
 
-  let { clip } = place;
-  // The overflow of the root and of the body belongs to the viewport.
-  const viewport = element === document.documentElement || (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
-  if (overflow !== "visible" && !viewport && style.display !== "inline") {
-    const [across, down = across] = overflow.split(" ");
-    const edge = { ...box };
-    if (across === "visible") Object.assign(edge, { left: -Infinity, right: Infinity });
-    if (down === "visible") Object.assign(edge, { top: -Infinity, bottom: Infinity });
-    const reach = overlap(edge, clip.reach);
-    const scrolls =
-      (/auto|scroll/.test(down) && element.scrollHeight > element.clientHeight + 1) ||
-      (/auto|scroll/.test(across) && element.scrollWidth > element.clientWidth + 1);
-    clip = { shown: overlap(edge, clip.shown), reach: scrolls && isSeeable(reach) ? SCROLLED : reach };
-  }
-  const anchor = position === "static" && (clip === place.anchor || style.transform === "none") ? place.anchor : clip;
-  return [place, { ...place, clip, anchor, pointer: style.cursor === "pointer", depth: outer.depth + 1 }];
+/**
+ * The place of what is in an element.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {string} display
+ * @param {Place} place
+ * @param {boolean} pointer
+ * @param {string} caption
+ * @returns {Place}
+ */
+function placeInside(element, style, display, place, pointer, caption) {
+  const overflow = display === "inline" || element instanceof HTMLInputElement ? "visible" : style.overflow;
+  const clip = overflow === "visible" || lendsOverflow(element) ? place.clip : clipOf(element, overflow, place.clip);
+  const anchor = clip === place.anchor || (style.position === "static" && style.transform === "none") ? place.anchor : clip;
+  const same = clip === place.clip && anchor === place.anchor && pointer === place.pointer && caption === place.caption;
+  return same ? place : { clip, anchor, layer: place.layer, pointer, caption };
+}
+
+/**
+ * The overflow of the root, or else of the body, belongs to the viewport.
+ * @param {Element} element
+ */
+const lendsOverflow = (element) =>
+  element === document.documentElement || (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
+
+/**
+ * @param {Element} element
+ * @param {string} overflow
+ * @param {Clip} outer
+ * @returns {Clip}
+ */
+function clipOf(element, overflow, outer) {
+  const [across, down = across] = overflow.split(" ");
+  const edge = boxOf(element);
+  if (across === "visible") Object.assign(edge, { left: -Infinity, right: Infinity });
+  if (down === "visible") Object.assign(edge, { top: -Infinity, bottom: Infinity });
+  const reach = overlap(edge, outer.reach);
+  const scrolls =
+    (/auto|scroll/.test(down) && element.scrollHeight > element.clientHeight + 1) ||
+    (/auto|scroll/.test(across) && element.scrollWidth > element.clientWidth + 1);
+  return { shown: overlap(edge, outer.shown), reach: scrolls && isSeeable(reach) ? SCROLLED : reach };
 }
 
 /**
@@ -92,7 +115,7 @@ function markCovered(walk, items) {
   for (const item of items) {
     if (areaOf(item.shown) > 0 && (item.children.length === 0 || item.label)) {
       item.cover = test(item);
-      item.layer.behind = (item.layer.behind ?? true) && item.cover === "behind";
+      item.place.layer.behind = (item.place.layer.behind ?? true) && item.cover === "behind";
     } else {
       untested.push(item);
     }
@@ -100,7 +123,7 @@ function markCovered(walk, items) {
   // Containers, and what is scrolled away, are behind when the rest of their layer is.
   for (const item of untested) {
     /** @type {Layer | undefined} */
-    let layer = item.layer;
+    let layer = item.place.layer;
     while (layer && layer.behind === undefined) layer = layer.parent;
     if (modal ? !holds(modal, item.element) : layer?.behind) item.cover = "behind";
   }

@@ -2,7 +2,7 @@
 // never part of a name, and the private glyphs of icon fonts are dropped.
 
 /** @param {string} text */
-const tidy = (text) => text.replace(/[\s\p{Co}\u200b]+/gu, " ").trim();
+const tidy = (text) => (/[^ -~]| {2}/.test(text) ? text.replace(/[\s\p{Co}\u200b]+/gu, " ") : text).trim();
 
 /**
  * @param {string} text

@@ -184,14 +184,15 @@ const VALUED = new Set(["textbox", "select", "slider", "date", "progress"]);
  */
 function statesOf(element, role) {
   const field = /** @type {HTMLInputElement & HTMLOptionElement} */ (element);
-  /** @param {string} name */
-  const says = (name) => element.getAttribute(name) === "true";
   let states = 0;
+  const stated = element.matches("[aria-pressed], [aria-checked], [aria-current], [aria-selected], [aria-expanded], [aria-readonly]");
+  /** @param {string} name */
+  const says = (name) => stated && element.getAttribute(name) === "true";
   if (element.matches(":disabled") || element.closest("[aria-disabled=true]")) states |= STATE.DISABLED;
-  if (element.hasAttribute("aria-pressed")) states |= STATE.CHECKABLE;
+  if (stated && element.hasAttribute("aria-pressed")) states |= STATE.CHECKABLE;
   const nativeToggle = element instanceof HTMLInputElement && TOGGLES.has(field.type);
   if (nativeToggle ? field.checked : says("aria-checked") || says("aria-pressed")) states |= STATE.CHECKED;
-  const current = (element.getAttribute("aria-current") ?? "false") !== "false";
+  const current = stated && (element.getAttribute("aria-current") ?? "false") !== "false";
   if (says("aria-selected") || current || (role === "option" && field.selected)) states |= STATE.SELECTED;
   if (says("aria-expanded") || (element.localName === "summary" && element.matches("[open] > *"))) states |= STATE.EXPANDED;
   if (role === "textbox") {
@@ -203,12 +204,10 @@ function statesOf(element, role) {
 }
 
 /** @param {Element} element */
-const idOf = (element) =>
-  element.getAttribute("data-testid") ??
-  element.getAttribute("data-test-id") ??
-  element.getAttribute("data-test") ??
-  element.getAttribute("data-cy") ??
-  element.getAttribute("id");
+function idOf(element) {
+  if (!element.matches("[id], [data-testid], [data-test-id], [data-test], [data-cy]")) return null;
+  return ["data-testid", "data-test-id", "data-test", "data-cy", "id"].map((name) => element.getAttribute(name)).find(Boolean) ?? null;
+}
 
 /**
  * What the developer calls a control that has neither name nor id: its field name, or a class that is a word.

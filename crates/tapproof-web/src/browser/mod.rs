@@ -80,9 +80,12 @@ impl Browser {
             &json!({ "url": "about:blank", "browserContextId": storage }),
             deadline,
         )?;
-        Ok(self.wire.wait(deadline, |state| {
-            state.tabs.iter().any(|known| tab["targetId"] == *known.target).then_some(())
-        })?)
+        let session = self.wire.wait(deadline, |state| {
+            state.tabs.iter().find(|known| tab["targetId"] == *known.target).map(|tab| tab.session.clone())
+        })?;
+        // Set-up that the tab has not yet served when it navigates would reach the page after its own scripts.
+        self.wire.call(&session, "Runtime.getIsolateId", &json!({}), deadline)?;
+        Ok(())
     }
 
     pub fn drop_storage(&self, storage: &str) {

@@ -35,6 +35,8 @@ const ISOLATED_SCRIPT: &str = script!(
     "isolated/roles",
     "isolated/names",
     "isolated/layers",
+    "isolated/flow",
+    "isolated/describe",
     "isolated/walk",
     "isolated/still",
     "isolated/finger",

@@ -61,7 +61,8 @@ struct Row {
     label: String,
     value: Option<String>,
     id: Option<String>,
-    bounds: Rect,
+    /// In tenths of a pixel.
+    bounds: [i64; 4],
     states: u32,
     visibility: Visibility,
     extras: Option<Box<Extras>>,
@@ -110,7 +111,7 @@ impl WebDriver {
             // A navigation can also begin after the call has been sent, so a first attempt is always short.
             let attempt =
                 if leaving || !self.is_slow() { deadline.within(LEAVING_PATIENCE) } else { deadline };
-            let failure = match world.map(|world| self.read_top(&world, changes, attempt)) {
+            let failure = match world.as_ref().map(|world| self.read_top(world, changes, attempt)) {
                 Some(Ok(screen)) => return Ok(screen),
                 Some(Err(failure)) => failure,
                 None => Failure::Refused("the page has no document yet".into()),
@@ -122,7 +123,13 @@ impl WebDriver {
                         .error(why.lines().next().unwrap_or_default().replace("RangeError: ", "")));
                 }
                 Failure::Timeout if self.browser.front(|tab| tab.is_leaving())? => {
-                    return self.page_being_left();
+                    match self.page_being_left(world.as_ref()) {
+                        Some(screen) => return Ok(screen),
+                        None if deadline.passed() => {
+                            return Err(Code::TreeUnreadable.error("the page is still loading"));
+                        }
+                        None => {}
+                    }
                 }
                 _ if deadline.passed() => return Err(failure.into()),
                 Failure::Timeout => self.latest.lock().slow = true,
@@ -140,11 +147,12 @@ impl WebDriver {
     }
 
     /// The old page stays on screen until the next arrives.
-    fn page_being_left(&self) -> Result<Screen> {
-        let mut screen = (self.latest.lock().screen.clone())
-            .ok_or_else(|| Code::TreeUnreadable.error("the page is still loading"))?;
+    fn page_being_left(&self, world: Option<&World>) -> Option<Screen> {
+        let latest = self.latest.lock();
+        latest.documents.get(&world?.serial)?;
+        let mut screen = latest.screen.clone()?;
         (screen.motion, screen.loading) = (Motion::Moving, true);
-        Ok(screen)
+        Some(screen)
     }
 
     fn read_top(&self, world: &World, changes: u64, deadline: Deadline) -> Result<Screen, Failure> {
@@ -230,6 +238,7 @@ impl Row {
         let extras = self.extras.map_or_default(|extras| *extras);
         let behind = host.is_some_and(|host| host.visibility == Visibility::Behind);
         let submits = if extras.submits { States::SUBMIT } else { States::empty() };
+        let [x, y, width, height] = self.bounds.map(|tenths| tenths as f64 / 10.0);
         let node = Node {
             value: self.value,
             id: self.id,
@@ -241,7 +250,7 @@ impl Row {
             ..Node::new(
                 self.role,
                 self.label,
-                self.bounds,
+                Rect::new(x, y, width, height),
                 self.depth + host.map_or(0, |host| host.depth + 1),
             )
         };
