@@ -106,7 +106,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
         if let (Step::Action(masked), Step::Action(plain)) = (&mut masked, step) {
             match (masked, plain) {
                 (Action::Fill(masked), Action::Fill(plain)) => {
-                    (masked.text, masked.secret) = (plain.text.clone(), plain.secret.clone())
+                    (masked.text, masked.secret) = (plain.text.clone(), plain.secret.clone());
                 }
                 (Action::Type(masked), Action::Type(plain)) => masked.text.clone_from(&plain.text),
                 (Action::Set(masked), Action::Set(plain)) => masked.value.clone_from(&plain.value),

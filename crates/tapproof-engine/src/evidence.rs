@@ -2,7 +2,8 @@
 
 use std::{
     collections::HashMap,
-    fs, io,
+    fs,
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
     sync::OnceLock,
 };
@@ -33,8 +34,13 @@ impl Evidence {
     pub fn folder(&self) -> Result<&Path> {
         let make = || match &self.named {
             Some(named) => claim(named).map(|()| named.clone()).map_err(|error| {
-                let error = Code::BadUsage.error(format!("cannot write to {}: {error}", named.display()));
-                error.next("Give --out a folder that can be written.")
+                let message = format!("cannot write to {}: {error}", named.display());
+                match error.kind() {
+                    ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                        Code::Io.error(message)
+                    }
+                    _ => Code::BadUsage.error(message).next("Give --out a folder that can be written."),
+                }
             }),
             None => fresh(&self.current).map_err(|error| Error::io(&self.current.join(".tapproof"), &error)),
         };
@@ -73,7 +79,7 @@ impl Evidence {
                     }
                 }
                 Ok(found) if found.is_file() => {
-                    drop(self.keep(&relative, &fs::read(&source).map_err(failed)?)?)
+                    self.keep(&relative, &fs::read(&source).map_err(failed)?)?;
                 }
                 _ => {}
             }
@@ -106,8 +112,7 @@ fn claim(folder: &Path) -> io::Result<()> {
     if ours || Report::read(folder).is_ok() {
         let removed = REPORTS.map(|name| fs::remove_file(folder.join(name)));
         for result in removed.into_iter().chain([fs::remove_dir_all(&evidence)]) {
-            result
-                .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+            result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
         }
     }
     fs::create_dir_all(&evidence)?;

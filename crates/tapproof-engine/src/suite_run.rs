@@ -3,7 +3,7 @@
 use std::{collections::HashMap, path::PathBuf, time::Instant};
 
 use tapproof_protocol::{Action, Code, Result, Step};
-use tapproof_record::{CaseReport, Report, ShardReport, SkipCause};
+use tapproof_record::{CaseReport, Report, ShardReport, SkipCause, Totals};
 use tapproof_suite::{Case, Item, Loaded, Plan, Scope, SkipReason};
 
 use crate::{
@@ -79,7 +79,12 @@ fn phases(run: &Run, loaded: &Loaded) -> Result<Finished> {
     report.duration_ms = started.elapsed().as_millis() as u64;
     report.conclude();
     let out = run.out()?;
-    tapproof_report::write(&report, out)?;
+    tapproof_report::write(&report, out).map_err(|error| {
+        let Totals { pass, fail, total, .. } = report.totals;
+        Code::Io.error(format!(
+            "{pass} of {total} cases passed and {fail} failed, but the report is not whole: {error}"
+        ))
+    })?;
     Ok(Finished { report, out: out.into() })
 }
 
@@ -115,7 +120,9 @@ fn on_targets(run: &Run, plan: &Plan, whole_suite: bool, report: &mut Report) ->
     }
     // Stopping a browser takes a moment, which the map's update can share.
     std::thread::scope(|scope| {
-        for stage in stages { scope.spawn(move || drop(stage)); }
+        for stage in stages {
+            scope.spawn(move || drop(stage));
+        }
         // The verdicts stand even if the map cannot be written.
         match mapping.finish(whole_suite) {
             Ok(map) => report.map = map,

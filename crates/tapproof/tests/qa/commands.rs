@@ -71,7 +71,7 @@ fn a_hook_that_fails_or_prints_nothing_is_inconclusive() {
 
 #[test]
 fn a_hook_that_hangs_is_ended_with_its_children_at_the_cases_timeout() {
-    let project = hanging("timeout_seconds: 8");
+    let project = hanging("timeout_seconds: 15");
     project.qa("").is(3, "inconclusive pass").because("A", "did not end in time");
     let child = child_of_hook(&project);
     eventually("the child ends", || !is_alive(&child));

@@ -75,13 +75,9 @@ fn campaign(faults: &[Fault], site: Option<&Site>) {
                     .take_while(|seed| *seed < end)
                 {
                     let fault = faults[seed as usize % faults.len()];
-                    match catch_unwind(AssertUnwindSafe(|| trial(seed, fault, site))) {
-                        Ok(result) => println!("seed {seed} {fault:?}: {result}"),
-                        Err(_) => {
-                            println!("seed {seed} {fault:?}: HARM");
-                            harmful.lock().unwrap().push((seed, fault));
-                        }
-                    }
+                    let result = catch_unwind(AssertUnwindSafe(|| trial(seed, fault, site)));
+                    println!("seed {seed} {fault:?}: {}", result.as_deref().unwrap_or("HARM"));
+                    harmful.lock().unwrap().extend(result.is_err().then_some((seed, fault)));
                 }
             });
         }
@@ -173,7 +169,7 @@ fn strike(project: &Project, run: &mut Background<'_>, fault: Fault, random: &mu
         Fault::Kill(_) => send(Signal::KILL),
         Fault::Interrupt => signal(own, Signal::INT),
         Fault::FullDisk => {
-            hit.iter().chain([&own]).for_each(|&pid| limit_files(pid, Some(random.u64(..2000))))
+            hit.iter().chain([&own]).for_each(|&pid| limit_files(pid, Some(random.u64(..2000))));
         }
         Fault::Stall(victim) => {
             // One stall in eight outlasts every timeout, or the run itself.

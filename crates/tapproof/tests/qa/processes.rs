@@ -1,12 +1,12 @@
 //! A run in the background, and signals for the processes that a test has started.
 
 use std::{
-    fs::File,
+    fs::{self, File},
     process::{Child, Command},
     time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use tapproof_testkit::Ran;
 
 use crate::project::Project;
@@ -17,8 +17,9 @@ pub fn signal(pid: u32, signal: Signal) {
 
 /// A zombie has ended, even if nobody has asked for its status yet.
 pub fn is_alive(pid: &str) -> bool {
-    let state = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
-    state.trim_ascii().first().is_some_and(|state| *state != b'Z')
+    let zombie =
+        fs::read_to_string(format!("/proc/{}/stat", pid.trim())).is_ok_and(|stat| stat.contains(") Z "));
+    !zombie && test_kill_process(Pid::from_raw(pid.trim().parse().unwrap()).unwrap()).is_ok()
 }
 
 pub struct Background<'a> {

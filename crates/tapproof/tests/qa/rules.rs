@@ -122,3 +122,14 @@ fn a_case_that_outlasts_its_timeout_is_inconclusive() {
         .is(3, "inconclusive")
         .because("A", "time ran out");
 }
+
+#[test]
+fn an_absence_proves_nothing_once_the_app_has_left_the_front() {
+    let launcher = format!("--not-text Error --package {}", tapproof_sample::LAUNCHER_ID);
+    Project::lab("")
+        .case("A", "", &["press home"], &["--not-text Error"])
+        .case("B", "", &["press home"], &[&launcher])
+        .qa("")
+        .is(3, "inconclusive pass")
+        .because("A", "Another app is in front");
+}

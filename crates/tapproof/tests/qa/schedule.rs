@@ -87,3 +87,22 @@ fn over_repeats_the_worst_result_counts() {
     assert_eq!((&outcome.case("A")["flaky"], &outcome.case("B")["flaky"]), (&true.into(), &false.into()));
     assert_eq!(outcome.order(), "A B C A B C A B C");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_case_is_judged_while_the_next_one_runs() {
+    let project = Project::lab("").count("B", "setup: touch next", 1);
+    project.write(
+        "tests/cases/A.md",
+        "---\nid: A\n---\n## Steps\n- `tap --label Count`\n\n## Expected\n- It counts.\n",
+    );
+    let script = project.write(
+        "tests/judge.sh",
+        "cd \"$(dirname \"$0\")\"; until [ -e next ]; do sleep 0.05; done; touch overlapped",
+    );
+    let model = format!("cmd:sh {}", script.display());
+    // The judge answers nothing, and only once the next case has begun.
+    Outcome::from(project.run_args(["qa", "run", "tests", "--json", "--model", &model]))
+        .is(3, "inconclusive pass");
+    assert!(project.folder().join("tests/overlapped").exists());
+}

@@ -78,7 +78,7 @@ fn a_password_that_the_app_and_the_commands_echo_is_in_no_output_and_no_file() {
     for output in [&outcome.ran.stdout, &outcome.ran.stderr, &text.stdout, &text.stderr] {
         assert!(!output.contains(PASSWORD), "{output}");
     }
-    assert!(!holding(project.folder(), "[secret PASSWORD]").is_empty());
+    assert_ne!(holding(project.folder(), "[secret PASSWORD]"), [] as [PathBuf; 0]);
     assert_eq!(
         [holding(project.folder(), PASSWORD), holding(project.state(), PASSWORD)].concat(),
         [] as [PathBuf; 0]
