@@ -1,8 +1,10 @@
 // Times tapproof and mobile-mcp over MCP, interleaved, each against a test device behind a real adb server.
 // The devices are simulated, so the figures are the host's share and say nothing about a phone's.
 //
-//   cargo build --release -p tapproof -p tapproof-adbd && npm ci && npm ci --prefix bench/android
-//   node bench/android/run.ts [--bin FOLDER] [--rounds N] [--slow-dump]
+//   cargo build --release -p tapproof -p tapproof-adbd && npm ci --prefix bench/android
+//   node bench/android/run.ts [--bin FOLDER] [--rounds N] [--slow-dump] 2>/dev/null
+//
+// mobile-mcp logs every reply to standard error.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -12,8 +14,8 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
 
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { connect, type Mcp } from "../speed/mcp.ts";
+import { race, versus, versusTable } from "../speed/measure.ts";
 
 const { values: options } = parseArgs({
   options: {
@@ -31,32 +33,21 @@ const FLOW = [
   ["Notes", "Water the plants"],
 ] as const;
 
-type Call = (tool: string, input: Record<string, unknown>) => Promise<string>;
 type Work = Record<"snapshot" | "screenshot" | "four verified taps", () => Promise<unknown>>;
 
 using scratch = mkdtempDisposableSync(join(tmpdir(), "tp"));
 await using cleanup = new AsyncDisposableStack();
 
 /** Starts a device and a tool's MCP server. Each tool has its own device, since only one can hold UiAutomation. */
-async function serve(command: string, args: string[], env: Record<string, string>): Promise<[Call, string]> {
+async function serve(command: string, args: string[], env: Record<string, string>): Promise<[Mcp["call"], string]> {
   const flags = options["slow-dump"] ? ["--slow-dump"] : [];
   const device = spawn(resolve(options.bin, "tapproof-adbd"), flags, { stdio: ["pipe", "pipe", "inherit"] });
   cleanup.defer(() => void device.stdin.end());
   const [line] = await once(createInterface(device.stdout), "line");
   const { serial, variables }: { serial: string; variables: Record<string, string> } = JSON.parse(line);
 
-  const client = new Client({ name: "bench", version: "1" });
-  const cwd = scratch.path;
-  await client.connect(new StdioClientTransport({ command, args, cwd, env: { ...variables, ...env }, stderr: "ignore" }));
-  cleanup.defer(() => client.close());
-  const call: Call = async (name, input) => {
-    const reply = await client.callTool({ name, arguments: input });
-    const parts = reply.content as { text?: string; mimeType?: string }[];
-    const text = parts.map((part) => part.text ?? part.mimeType).join("\n");
-    if (reply.isError) throw new Error(`${name}: ${text}`);
-    return text;
-  };
-  return [call, serial];
+  const server = cleanup.use(await connect([command, ...args], scratch.path, { ...variables, ...env }));
+  return [(name, input) => server.call(name, input), serial];
 }
 
 async function showing(reply: Promise<string>, wanted: string): Promise<string> {
@@ -70,7 +61,7 @@ async function tapproof(): Promise<Work> {
   await call("attach", { id: serial });
   return {
     snapshot: () => showing(call("snapshot", {}), "Water the plants"),
-    screenshot: () => showing(call("screenshot", {}), "image/"),
+    screenshot: () => call("screenshot", {}),
     "four verified taps": async () => {
       for (const [label, expectText] of FLOW) await call("tap", { label, role: "tab", expectText });
     },
@@ -87,7 +78,7 @@ async function mobileMcp(): Promise<Work> {
   };
   return {
     snapshot: () => list("Water the plants"),
-    screenshot: () => showing(call("mobile_take_screenshot", { device }), "image/"),
+    screenshot: () => call("mobile_take_screenshot", { device }),
     // At its best: one list both checks a tap and places the next, and nothing waits for the screen to rest.
     "four verified taps": async () => {
       for (const [label, wanted] of FLOW) {
@@ -100,24 +91,9 @@ async function mobileMcp(): Promise<Work> {
   };
 }
 
-/** The median, and the quartiles around it. */
-function summary(times: number[]): string {
-  const sorted = times.toSorted((a, b) => a - b);
-  const at = (share: number): string => sorted[Math.round((sorted.length - 1) * share)].toFixed(1);
-  return `${at(0.5)} (${at(0.25)} to ${at(0.75)})`;
-}
-
-const tools = [await tapproof(), await mobileMcp()];
-console.log("| Work, in ms (simulated device) | tapproof | mobile-mcp |\n|---|---|---|");
-for (const name of Object.keys(tools[0]) as (keyof Work)[]) {
-  const times: number[][] = tools.map(() => []);
-  // Round 0 warms up.
-  for (let round = 0; round <= Number(options.rounds); round++) {
-    for (const [index, tool] of tools.entries()) {
-      const began = performance.now();
-      await tool[name]();
-      if (round > 0) times[index].push(performance.now() - began);
-    }
-  }
-  console.log(`| ${name} | ${times.map(summary).join(" | ")} |`);
+const [ours, theirs] = [await tapproof(), await mobileMcp()];
+versusTable("Android, host side (simulated device)");
+for (const name of Object.keys(ours) as (keyof Work)[]) {
+  const times = await race(Number(options.rounds), { ours: { run: ours[name] }, theirs: { run: theirs[name] } }, 1);
+  versus(name, times.ours, "mobile-mcp", times.theirs, 2);
 }

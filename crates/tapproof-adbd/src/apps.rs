@@ -24,15 +24,15 @@ pub fn run(device: &Shared, words: &[&str], stdin: &mut Stdin, console: &Console
             console.out("Success\n");
         }
         ["pm", "path", APP_ID] => {
-            console.out(format!("package:/data/app/~~{}==/{APP_ID}/base.apk\n", device.installs.lock()))
+            console.out(format!("package:/data/app/~~{}==/{APP_ID}/base.apk\n", device.installs.lock()));
         }
         ["pm", "path", _] => return 1,
         ["pm", "grant", APP_ID, CAMERA] => permission(PermissionChange::Grant),
         ["pm", "revoke", APP_ID, CAMERA] | ["pm", "clear-permission-flags", APP_ID, CAMERA, ..] => {
-            permission(PermissionChange::Reset)
+            permission(PermissionChange::Reset);
         }
         ["pm", "set-permission-flags", APP_ID, CAMERA, .., "user-fixed"] => {
-            permission(PermissionChange::Deny)
+            permission(PermissionChange::Deny);
         }
         ["dumpsys", "package", APP_ID] => console
             .out(format!("Packages:\n  Package [{APP_ID}]:\n    requested permissions:\n      {CAMERA}\n")),
@@ -76,7 +76,7 @@ fn start(device: &Shared, mut intent: &[&str], console: &Console) {
         intent = rest;
         match (*option, *value) {
             ("--es" | "--ez", name) if let Some(value) = intent.split_off_first() => {
-                drop(launch.env.insert(name.into(), (*value).into()))
+                drop(launch.env.insert(name.into(), (*value).into()));
             }
             ("-d", url) => link = Some(url),
             ("-c", "android.intent.category.HOME") => home = true,

@@ -51,6 +51,7 @@ pub fn run(device: &Shared, words: &[&str], stdin: &mut Stdin, console: &Console
             ));
         }
         ["wm", "size"] => console.out(format!("Physical size: {WIDTH}x{HEIGHT}\n")),
+        ["wm", "density"] => console.out("Physical density: 160\n"),
         ["pm", "list", "features"] => console.out("feature:android.hardware.touchscreen\n"),
         ["dumpsys", "SurfaceFlinger", "--display-id"] => console.out("Display 0 (HWC display 0)\n"),
         ["screencap", "-p"] => {
@@ -62,7 +63,7 @@ pub fn run(device: &Shared, words: &[&str], stdin: &mut Stdin, console: &Console
         ["uiautomator", "dump", "/dev/tty"] => return dump(device, console),
         ["dumpsys", "window", ..] => console.out(window_dump(device)),
         ["dumpsys", "accessibility"] if is_held(device) => {
-            console.out("ACCESSIBILITY MANAGER\n  Ui Automation[eventTypes=TYPES_ALL_MASK]\n")
+            console.out("ACCESSIBILITY MANAGER\n  Ui Automation[eventTypes=TYPES_ALL_MASK]\n");
         }
         ["dumpsys", "accessibility"] => console.out("ACCESSIBILITY MANAGER\n"),
         ["input", ..] if device.has(&Fault::InjectionDenied) => return console.fail(255, DENIAL),

@@ -71,7 +71,7 @@ pub fn run(device: &Shared, jar: &str, stdin: &mut Stdin, console: &Console) -> 
             device.note(format!("helper {op}"));
             match op {
                 "tree" if device.has(&Fault::HelperCannotRead) => {
-                    send(id, failed("internal", "java.lang.NoSuchMethodError"), &[])
+                    send(id, failed("internal", "java.lang.NoSuchMethodError"), &[]);
                 }
                 "tree" => {
                     told.store(false, Ordering::Relaxed);
@@ -131,7 +131,7 @@ fn perform(device: &Shared, request: &Value, last_read: &[View]) -> Option<Value
     let mut refused = None;
     match request["op"].as_str()? {
         "touch" | "key" if device.has(&Fault::InjectionDenied) => {
-            refused = Some(failed("injection_denied", DENIAL))
+            refused = Some(failed("injection_denied", DENIAL));
         }
         "touch" => touch(device, &serde_json::from_value::<Vec<_>>(request["steps"].clone()).ok()?),
         "key" => commands::press(device, request["code"].as_u64()?),
@@ -148,7 +148,7 @@ fn perform(device: &Shared, request: &Value, last_read: &[View]) -> Option<Value
             refused = refusal(
                 "out_of_range",
                 device.phone.set_value(view()?.bounds.center(), &request["value"].to_string()),
-            )
+            );
         }
         _ => return None,
     }

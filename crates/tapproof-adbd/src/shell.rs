@@ -128,7 +128,7 @@ fn parse(script: &str) -> Result<Vec<Command>, char> {
                         end if end == c => break,
                         special @ ('$' | '`') if c == '"' => return Err(special),
                         '\\' if c == '"' => {
-                            word.push(chars.next().filter(|next| "\"\\$`".contains(*next)).ok_or('\\')?)
+                            word.push(chars.next().filter(|next| "\"\\$`".contains(*next)).ok_or('\\')?);
                         }
                         plain => word.push(plain),
                     }
@@ -141,7 +141,7 @@ fn parse(script: &str) -> Result<Vec<Command>, char> {
                     .extend([&*logcat::stamp(logcat::on_device(SystemTime::now())), "000"]);
             }
             _ if c.is_ascii_alphanumeric() || "-_./:=,+@%]".contains(c) => {
-                word.get_or_insert_default().push(c)
+                word.get_or_insert_default().push(c);
             }
             _ => return Err(c),
         }

@@ -110,7 +110,7 @@ pub fn serve(device: &Arc<Shared>, socket: TcpStream) -> io::Result<()> {
         socket.read_exact(&mut payload)?;
         match &header[0] {
             b"CNXN" if *device.model.lock() == Model::Unauthorized => {
-                cable.send(*b"AUTH", AUTH_TOKEN, 0, &[7; 20])?
+                cable.send(*b"AUTH", AUTH_TOKEN, 0, &[7; 20])?;
             }
             // After the server's public key, a phone waits for its owner.
             b"AUTH" if theirs == AUTH_SIGNATURE => cable.send(*b"AUTH", AUTH_TOKEN, 0, &[8; 20])?,

@@ -20,3 +20,4 @@ mod tree;
 mod windows;
 
 pub use platform::AndroidPlatform;
+pub use stock::screen_of_dump;

@@ -5,7 +5,7 @@ pub mod dump;
 use std::{io, thread, time::Duration};
 
 use tapproof_protocol::{Capability, Code, Deadline, Key, Result};
-use tapproof_screen::{Node, Point, Role, States};
+use tapproof_screen::{Node, Point, Role, Screen, States};
 use tapproof_surface::{Input, Runtime};
 
 use crate::{
@@ -203,4 +203,14 @@ pub fn typing(text: &str) -> Result<Vec<String>> {
         }
     }
     Ok(commands)
+}
+
+/// The screen in a saved `uiautomator dump`. A dump does not give the display's size, so a window that does not
+/// start in the corner is taken to be centred.
+pub fn screen_of_dump(xml: &str) -> Option<Screen> {
+    let window = dump::parse(xml).ok()?.window;
+    let bounds = window.bounds;
+    let (width, height) = ((bounds.right() + bounds.x) as u32, (bounds.bottom() + bounds.y) as u32);
+    let display = Display { width, height, awake: true, windows: vec![window], ..Display::default() };
+    Some(tree::interpret(&display).ok()?.screen)
 }

@@ -28,11 +28,8 @@ fn names(matches: impl Fn(&str) -> bool) -> Vec<String> {
     names
 }
 
-/// A dump does not give the display's size. A window that does not start in the corner is taken to be centred.
 fn screen(name: &str) -> Screen {
-    let window = dump::parse(&text(name)).unwrap().window.bounds;
-    let size = ((window.right() + window.x) as u32, (window.bottom() + window.y) as u32);
-    super::read_dump(&text(name), size).unwrap().screen
+    crate::screen_of_dump(&text(name)).unwrap()
 }
 
 /// `--nocapture` shows each snapshot.
