@@ -78,6 +78,8 @@ impl<'a> Hands<'a> {
         self.check_time()?;
         self.uncover(step, origin)?;
         let before = Arc::clone(&self.screen);
+        // What has been typed bears on an identity, and a replay asks before it types.
+        let screen = self.stage.identify(&before);
         let trace = self.send(step, origin)?;
         let began_loading = self.screen.loading || (self.screen.has_spinner() && !before.has_spinner());
         if trace.dispatched && (began_loading || !trace.settled) {
@@ -110,12 +112,7 @@ impl<'a> Hands<'a> {
         let must_change = matches!(step, Step::Action(Action::Tap(_) | Action::Press(_) | Action::Type(_)))
             || matches!(&step, Step::Action(Action::Swipe(swipe)) if !swipe.element.is_empty());
         let effect = must_change && outcome == Outcome::Changed;
-        self.done.push(RouteAction {
-            step: step.to_string(),
-            screen: self.stage.identify(&before),
-            effect,
-            optional,
-        });
+        self.done.push(RouteAction { step: step.to_string(), screen, effect, optional });
         Ok(outcome)
     }
 

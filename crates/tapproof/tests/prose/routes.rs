@@ -112,3 +112,12 @@ fn a_field_that_formats_its_input_is_no_obstacle() {
     assert_ends(&project.run(&[]), "pass", "");
     assert_ends(&first_case(&project.run_with(&[], "")), "pass", "");
 }
+
+#[test]
+fn typing_the_screens_own_title_does_not_break_the_route() {
+    let project =
+        Project::new("- `tap --label Chat --role tab`\n- Send the word Chat.", "- `expect --text Assistant`");
+    project.script.runner("done", &["fill --label Message Chat", "tap --label Send"]);
+    assert_ends(&project.run(&[]), "pass", "");
+    assert_ends(&first_case(&project.run_with(&[], "")), "pass", "");
+}
