@@ -2,9 +2,10 @@
 // `--regression affected`. Then every case that was left out, and that the change reaches at all by the
 // proxy's own log, is run too: if one fails, selection missed it.
 //
-//   node bench/selection/run.ts [--tapproof PATH] [--seed TEXT] [--changes N] [--work DIR]
+//   node bench/selection/run.ts [--tapproof PATH] [--seed TEXT] [--changes N] [--work DIR] [--summary]
 //
 // The work folder keeps the baseline and each result, so a stopped benchmark goes on where it was.
+// `--summary` prints the figures so far and runs nothing.
 
 import { execFile } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, mkdtempDisposableSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -23,6 +24,7 @@ const { values } = parseArgs({
     seed: { type: "string", default: "1" },
     changes: { type: "string", default: "30" },
     work: { type: "string", default: "target/selection" },
+    summary: { type: "boolean" },
     port: { type: "string", default: "8111" },
   },
 });
@@ -39,7 +41,7 @@ const suite = writeSuite(join(work, "tests"), front.url);
 /** Runs on fresh data, with no memory of earlier runs but the map and routes. */
 async function run(...args: string[]): Promise<Outcome> {
   app.reset();
-  rmSync(join(work, "cache"), { recursive: true, force: true });
+  for (const folder of ["cache", "out"]) rmSync(join(work, folder), { recursive: true, force: true });
   const env = { ...process.env, TAPPROOF_HOME: join(data.path, "home") };
   const all = ["qa", "run", "--json", "--timeout=7200", "--cache=cache", "--out=out", ...args];
   const started = performance.now();
@@ -74,18 +76,15 @@ async function attempt(build: Build): Promise<Result> {
   return result;
 }
 
-async function measure(title: string, builds: Build[]): Promise<Result[]> {
-  const results = [];
-  for (const build of builds) {
-    const result = done.get(build.name) ?? (await attempt(build));
-    console.log(describe(result));
-    results.push(result);
-  }
-  console.log(summarise(title, baseline, results));
-  return results;
+const ui = uiChanges(sessions.flat(), suite, values.seed, Number(values.changes));
+const groups = { "UI changes": ui, "Faults of logic alone": LOGIC_FAULTS, "No change": [{ name: "unchanged" }] };
+// The groups advance together, so that a benchmark stopped early has a sample of each.
+const queue = Object.values(groups).flatMap((builds) => builds.map((build, at) => ({ build, turn: (at + 1) / builds.length })));
+for (const { build } of queue.toSorted((a, b) => a.turn - b.turn)) {
+  if (!done.has(build.name) && !values.summary) done.set(build.name, await attempt(build));
+  const result = done.get(build.name);
+  if (result) console.log(describe(result));
 }
-
-await measure("No change", [{ name: "unchanged" }]);
-const ui = await measure("UI changes", uiChanges(sessions.flat(), suite, values.seed, Number(values.changes)));
-await measure("Faults of logic alone", LOGIC_FAULTS);
-process.exitCode = ui.some(({ checked }) => checked.some(({ verdict }) => verdict !== "pass")) ? 1 : 0;
+const results = (builds: Build[]) => builds.flatMap(({ name }) => done.get(name) ?? []);
+for (const [title, builds] of Object.entries(groups)) console.log(summarise(title, baseline, results(builds)));
+process.exitCode = results(ui).some(({ checked }) => checked.some(({ verdict }) => verdict !== "pass")) ? 1 : 0;

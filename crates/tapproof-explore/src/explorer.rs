@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapproof_map::{Layout, Passage, Trail, Walk, origin, sounds_harmful};
+use tapproof_map::{Element, Layout, Passage, Trail, Walk, origin, sounds_harmful};
 use tapproof_protocol::{Action, Deadline, Direction, Image, Result, Step, Swipe, Trace};
 use tapproof_screen::{Role, Screen, States};
 
@@ -131,7 +131,7 @@ impl Explorer<'_> {
 
     /// Tries everything that can be reached from the screen in front.
     fn roam(&mut self, depth: usize) -> Result<()> {
-        let mut here = self.arrive(depth);
+        let mut here = self.arrive(depth, None);
         while let Some(at) = self.choose(here)? {
             if !self.has_budget() {
                 break;
@@ -149,8 +149,10 @@ impl Explorer<'_> {
     /// The screen to work on: this one while it has work, else the one nearest the start.
     fn choose(&mut self, here: Option<usize>) -> Result<Option<usize>> {
         if let Some(here) = here {
-            while !self.frontier.has_work(here) && self.position() == Some(here) && self.look_further(here)? {
-            }
+            while !self.frontier.has_own_work(here)
+                && self.position() == Some(here)
+                && self.look_further(here)?
+            {}
         }
         let mut busy: Vec<usize> = (0..self.frontier.spots.len()).collect();
         busy.retain(|&at| self.frontier.has_work(at));
@@ -199,7 +201,7 @@ impl Explorer<'_> {
             if !trace.changed {
                 self.frontier.spots[at].swipes = MAX_SWIPES;
             }
-            self.arrive(depth + 1);
+            self.arrive(depth + 1, None);
         }
         Ok(!self.found.cut_short)
     }
@@ -224,26 +226,34 @@ impl Explorer<'_> {
         {
             self.found.walk.only_in_picture();
         }
-        let to = self.arrive(self.frontier.spots[at].depth + usize::from(candidate.element.role != "tab"));
+        let to = self.arrive(
+            self.frontier.spots[at].depth + usize::from(candidate.element.role != "tab"),
+            Some(&candidate.element),
+        );
         self.frontier.note_exit(at, &candidate, to.unwrap_or(at));
         Ok(to)
     }
 
     /// Takes in the screen in front, unless it is outside the app.
-    fn arrive(&mut self, depth: usize) -> Option<usize> {
+    fn arrive(&mut self, depth: usize, tapped: Option<&Element>) -> Option<usize> {
         let screen = self.screen.clone().filter(|screen| self.is_inside(screen))?;
         let (masked, identity) =
             self.found.walk.here().map(|(masked, identity)| (Arc::clone(masked), identity.clone()))?;
         let layout = Layout::of(&masked);
-        let at = self.frontier.find(&identity).unwrap_or_else(|| {
-            if let Some(path) = self.guide.picture().and_then(|picture| self.guide.keep(&picture)) {
+        let at = self.position().unwrap_or_else(|| {
+            let unpictured = self.frontier.find(&identity, None).is_none();
+            if unpictured
+                && let Some(path) = self.guide.picture().and_then(|picture| self.guide.keep(&picture))
+            {
                 self.found.walk.picture(&path);
             }
-            self.frontier.add(
+            let at = self.frontier.add(
                 &identity,
                 screen.location.clone().filter(|_| layout.is_web() && !layout.is_dialog),
                 depth,
-            )
+            );
+            self.frontier.spots[at].opened_by = self.record().and(tapped).cloned();
+            at
         });
         if self.frontier.spots[at].depth < MAX_DEPTH || self.plan.reach == Reach::Routes {
             self.frontier.survey(at, &layout, self.plan, &self.start.passages);

@@ -24,11 +24,19 @@ pub(crate) struct Candidate {
     pub below: bool,
 }
 
+impl Candidate {
+    fn leaves(&self) -> bool {
+        dismisses(&self.element.label) || self.element.role == "tab"
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Spot {
     pub identity: Identity,
     pub url: Option<String>,
     pub depth: usize,
+    /// The row that opened it, where it is one record's screen among many.
+    pub opened_by: Option<Element>,
     pub swipes: usize,
     pub form_tried: bool,
     pub pending: Vec<Candidate>,
@@ -48,8 +56,14 @@ pub(crate) struct Frontier {
 }
 
 impl Frontier {
-    pub fn find(&self, identity: &Identity) -> Option<usize> {
-        identity.closest(self.spots.iter().enumerate().map(|(index, spot)| (&spot.identity, index)))
+    /// With a `record`, only the screen at that address counts.
+    pub fn find(&self, identity: &Identity, record: Option<&str>) -> Option<usize> {
+        let spots = self
+            .spots
+            .iter()
+            .enumerate()
+            .filter(|(_, spot)| record.is_none() || spot.url.as_deref() == record);
+        identity.closest(spots.map(|(index, spot)| (&spot.identity, index)))
     }
 
     pub fn add(&mut self, identity: &Identity, url: Option<String>, depth: usize) -> usize {
@@ -64,7 +78,10 @@ impl Frontier {
         let names = Names::of(layout);
         let wanted: Vec<&Element> = (passages.iter())
             .filter_map(|passage| match passage {
-                Passage::Tap { on, element } if on.matches(&spot.identity) => Some(element),
+                Passage::Tap { on, after, element } if on.matches(&spot.identity) => {
+                    (after.is_none() || spot.opened_by.is_none() || *after == spot.opened_by)
+                        .then_some(element)
+                }
                 _ => None,
             })
             .collect();
@@ -129,8 +146,7 @@ impl Frontier {
             }
         }
         // What leaves the screen for good is tried last.
-        spot.pending
-            .sort_by_key(|candidate| (dismisses(&candidate.element.label), candidate.element.role == "tab"));
+        spot.pending.sort_by_key(|candidate| (candidate.leaves(), candidate.element.role != "tab"));
     }
 
     /// A new sign-in may change what every screen holds.
@@ -156,6 +172,11 @@ impl Frontier {
             candidate.wanted || !(sampled || known)
         });
         !pending.is_empty()
+    }
+
+    /// Whether anything is left but the ways out of the screen.
+    pub fn has_own_work(&mut self, at: usize) -> bool {
+        self.has_work(at) && !self.spots[at].pending.iter().all(Candidate::leaves)
     }
 
     pub fn note_exit(&mut self, from: usize, candidate: &Candidate, to: usize) {

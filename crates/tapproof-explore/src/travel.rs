@@ -30,7 +30,15 @@ impl Explorer<'_> {
     /// Which of the known screens is in front.
     pub fn position(&self) -> Option<usize> {
         self.screen.as_ref().filter(|screen| self.is_inside(screen))?;
-        self.frontier.find(self.found.walk.here()?.1)
+        self.frontier.find(self.found.walk.here()?.1, self.record())
+    }
+
+    /// The address in front, if it names a record. Routes go to particular records, so following
+    /// them takes each as a screen of its own.
+    pub fn record(&self) -> Option<&str> {
+        let named =
+            self.plan.reach == crate::Reach::Routes && self.found.walk.here()?.1.place().contains('*');
+        self.screen.as_ref()?.location.as_deref().filter(|_| named)
     }
 
     pub fn perform(&mut self, step: &Step) -> Result<Trace> {

@@ -98,7 +98,10 @@ impl Drift<'_> {
             let known =
                 |to: &&String| rows.iter().any(|other| other.start() == row.start() && other.to == **to);
             let now: Vec<&String> = control.leads_to.iter().filter_map(|&to| self.names.get(to)).collect();
-            if !now.iter().any(known) && !self.changes.iter().any(|change| reroutes(change, row)) {
+            // A prompt that shows once is not gone because the tap now does its work at once.
+            let in_place = now.is_empty() && control.effect != Some(crate::Effect::None);
+            if !in_place && !now.iter().any(known) && !self.changes.iter().any(|change| reroutes(change, row))
+            {
                 let new = now.first().map_or_default(|name| (*name).clone());
                 self.changes.insert(Change::Transition {
                     from: row.from.clone(),

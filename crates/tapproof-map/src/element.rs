@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use tapproof_screen::text::{Quoted, fold};
 
 use crate::quote::{OPENING_QUOTES, quote, unquote};
 
@@ -45,6 +46,10 @@ impl Element {
         while let Some(after) = element.read_attribute(rest) {
             rest = after;
         }
+        // Labels are compared as the app's are, whatever spaces or accents an editor saved.
+        for text in [&mut element.label, &mut element.near] {
+            *text = fold(text).into_owned();
+        }
         let named = !element.label.is_empty() || !element.id.is_empty() || element.at.is_some();
         named.then_some((element, rest))
     }
@@ -79,7 +84,7 @@ fn role_named(word: &str) -> String {
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let quote = |text: &str| {
-            if f.alternate() { tapproof_screen::text::Quoted(text).to_string() } else { quote(text) }
+            if f.alternate() { Quoted(text).to_string() } else { quote(text) }
         };
         let mut role = self.role.chars();
         let capital = role.next().map(|first| first.to_ascii_uppercase());

@@ -66,6 +66,8 @@ pub(crate) struct Sighting {
     pub screen: Arc<Screen>,
     /// The screen that the action before it was done on.
     pub from: Option<Identity>,
+    /// The tap that had led to that screen, which tells one record from another.
+    pub approach: Option<String>,
     pub passing: bool,
 }
 
@@ -104,14 +106,40 @@ impl Evidence {
                 alike.push(self.sightings.len());
                 let (identity, outline, screen) =
                     (view.identity.clone(), view.outline.clone(), Arc::clone(&view.screen));
-                self.sightings.push(Sighting { identity, outline, screen, from, passing: view.passing });
+                let earlier =
+                    view.cause.as_ref().and_then(|cause| cause.on).map_or(&[][..], |on| &walk.views[..=on]);
+                let arrival =
+                    earlier.iter().rev().filter_map(|view| view.cause.as_ref()).find(|cause| !cause.stays);
+                let approach =
+                    arrival.map(|cause| cause.action.clone()).filter(|action| action.starts_with("tap "));
+                self.sightings.push(Sighting {
+                    identity,
+                    outline,
+                    screen,
+                    from,
+                    approach,
+                    passing: view.passing,
+                });
             }
         }
     }
 
     pub fn assess(&self, trail: &Trail, map: Option<&AppMap>) -> Assessment {
         let stops = trail.stops.iter().map(|stop| self.assess_stop(trail, stop, map));
-        Assessment::worst(stops, "every screen of its route was seen unchanged")
+        let mut worst = Assessment::worst(stops, "every screen of its route was seen unchanged");
+        // A change seen on arrival may be to something that the case uses once it has filled in the form.
+        for stop in trail.stops.iter().filter(|_| worst.impact == Impact::Medium).collect::<Vec<_>>() {
+            let name = name_in(map, &stop.identity);
+            let changed = |element: &&Element| {
+                worst.changes.iter().any(|change| change.screen() == Some(&name) && touches(change, element))
+            };
+            if let Some((need, element)) =
+                stop.needs.iter().find_map(|need| Some((need, need.element().filter(changed)?)))
+            {
+                (worst.impact, worst.reason) = (Impact::High, relies(need, element, &name));
+            }
+        }
+        worst
     }
 
     fn assess_stop(&self, trail: &Trail, stop: &Stop, map: Option<&AppMap>) -> Assessment {
@@ -145,8 +173,17 @@ impl Evidence {
         let novel = |seen: &Sighting| {
             !self.known_states.contains(&(seen.identity.title().to_owned(), seen.outline.clone()))
         };
-        let comparable =
-            here.iter().filter(|seen| !seen.passing && (novel(seen) || (navigated && same_state(seen))));
+        let approach = stop
+            .after
+            .as_ref()
+            .and_then(|(_, on)| trail.stops[(*on)?].after.as_ref())
+            .map(|(action, _)| action);
+        let same_record = |seen: &Sighting| {
+            seen.approach.is_none() || approach.is_none() || seen.approach.as_ref() == approach
+        };
+        let comparable = here.iter().filter(|seen| {
+            !seen.passing && same_record(seen) && (novel(seen) || (navigated && same_state(seen)))
+        });
         if let Some(seen) =
             comparable.min_by_key(|seen| seen.outline.0.symmetric_difference(&stop.outline.0).count())
         {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tapproof_screen::{Role, Selector, States};
+use tapproof_screen::{Role, Selector, States, text::fold};
 
 use crate::layout::Layout;
 use crate::{Confidence, Element};
@@ -55,7 +55,8 @@ impl<'a> Names<'a> {
         let (mut element, confidence) = self.plain(index);
         if confidence == Confidence::Med {
             let selector = Selector::for_node(self.layout.screen, self.layout.speaker(index));
-            element.near = selector.and_then(|selector| selector.near).unwrap_or_default();
+            element.near =
+                selector.and_then(|selector| selector.near).map_or_default(|near| fold(&near).into_owned());
         }
         (element, confidence)
     }
@@ -75,7 +76,7 @@ impl Element {
             role,
             label: text(&selector.label),
             id: text(&selector.id),
-            near: text(&selector.near),
+            near: fold(&text(&selector.near)).into_owned(),
             at: None,
         }
     }

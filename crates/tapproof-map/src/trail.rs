@@ -27,6 +27,8 @@ pub(crate) struct Stop {
 pub enum Passage {
     Tap {
         on: Identity,
+        /// What was tapped to get there.
+        after: Option<Element>,
         element: Element,
     },
     /// A URL; for the web, without its origin.
@@ -142,11 +144,15 @@ impl Trail {
             if verb == "open-url" {
                 return unquote(target).map(|(url, _)| Passage::Open(url));
             }
-            let on = &self.stops[(*on)?].identity;
+            let Stop { identity: on, after, .. } = &self.stops[(*on)?];
+            let after = after
+                .as_ref()
+                .and_then(|(action, _)| Element::read(action.strip_prefix("tap ")?))
+                .map(|(element, _)| element);
             let (element, _) = Element::read(target).filter(|_| verb == Way::Tap.verb())?;
             // A button that leaves the screen as it was has done something else than navigate.
             let navigates = !on.matches(&stop.identity) || matches!(element.role.as_str(), "link" | "tab");
-            (navigates && !element.is_placeholder()).then(|| Passage::Tap { on: on.clone(), element })
+            (navigates && !element.is_placeholder()).then(|| Passage::Tap { on: on.clone(), after, element })
         })
     }
 }

@@ -199,8 +199,15 @@ impl<'r> Mapping<'r> {
         let updates = whole_suite && !lessons.is_empty();
         let mut seen = self.survey.clone();
         lessons.into_values().for_each(|lesson| seen.absorb(lesson));
+        let taught = seen.clone();
         let drift = selection.as_ref().map(|selection| selection.conclude(&mut seen));
-        let lesson = if updates { seen.clone() } else { self.survey.clone() };
+        // Observing an unchanged app must not make the map differ from what a plain run leaves.
+        let changed = drift.as_ref().is_some_and(|(changes, _)| !changes.is_empty());
+        let lesson = match (updates, changed) {
+            (true, true) => seen.clone(),
+            (true, false) => taught,
+            (false, _) => self.survey.clone(),
+        };
         let proposal = Proposal::new(self.run, lesson, routes.into_values().collect());
         let frozen = self.run.options.is_frozen();
         let after = proposal.applied_to(self.stored.map.as_ref());

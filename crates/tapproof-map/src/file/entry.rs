@@ -100,7 +100,7 @@ impl Entry {
 
     /// Everything after the rating.
     pub fn text(&self) -> String {
-        format!("{}{}", self.written, self.tail).trim().to_owned()
+        tapproof_screen::text::fold(&format!("{}{}", self.written, self.tail)).into_owned()
     }
 
     pub(super) fn lines(&self) -> impl Iterator<Item = String> {

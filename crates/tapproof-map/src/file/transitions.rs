@@ -90,7 +90,7 @@ impl Table {
             .or_else(|| Rating::read(&format!("[{rating}]")).map(|(rating, _)| (rating, "")));
         Transition {
             from: unescape(from),
-            action: action.to_owned(),
+            action: tapproof_screen::text::fold(action).into_owned(),
             to: unescape(to),
             rating: rating.map_or(Rating::SEEN, |(rating, _)| rating),
         }

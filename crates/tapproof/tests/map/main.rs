@@ -1,0 +1,8 @@
+//! The App Map, readiness, regression selection and drafts, through the binary.
+
+mod drafts;
+mod files;
+mod pocket;
+mod readiness;
+mod regression;
+mod web;
