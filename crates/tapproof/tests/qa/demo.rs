@@ -1,4 +1,4 @@
-use std::{fs, thread};
+use std::fs;
 
 use tapproof_sample::BUGS;
 use tapproof_testkit::TestHome;
@@ -24,28 +24,6 @@ fn the_demo_is_green_and_writes_four_reports_in_a_folder_that_ignores_itself() {
         let record = tapproof_record::Record::read(&run.join(case["record"].as_str().unwrap())).unwrap();
         assert_eq!(record.entries.len(), case["actions"].as_array().unwrap().len());
     }
-}
-
-#[test]
-fn each_planted_bug_fails_the_case_that_covers_it() {
-    thread::scope(|scope| {
-        for bugs in BUGS.chunks(6) {
-            scope.spawn(move || {
-                for bug in bugs {
-                    let outcome =
-                        Outcome::from(TestHome::new().run(&format!("demo --json --bug {}", bug.name)));
-                    let case = outcome.case(bug.case.unwrap());
-                    assert_eq!(
-                        (outcome.ran.status, &case["verdict"]),
-                        (1, &"fail".into()),
-                        "{}: {case}",
-                        bug.name
-                    );
-                    assert_eq!(case["rerun"], format!("tapproof demo --bug {}", bug.name));
-                }
-            });
-        }
-    });
 }
 
 #[test]

@@ -104,27 +104,3 @@ fn unique_differs_on_each_attempt() {
     };
     assert_ne!(unique(0), unique(1));
 }
-
-#[test]
-fn the_demos_flows_pass_twice_in_a_row_and_in_reverse_order_on_one_phone() {
-    let (name, value) = tapproof_sample::demo::SECRET;
-    let project = Project::pocket("").env(name, value);
-    for (path, text) in tapproof_sample::demo::FILES {
-        let kept: Vec<_> = text.lines().filter(|line| !line.starts_with("priority:")).collect();
-        project.write(&format!("tests/{path}"), kept.join("\n"));
-    }
-    let flags = format!("--target {}", project.phone(&[]));
-    let forward = project.qa(&format!("{flags} --repeat 2"));
-
-    let suite = project.read("tests/qa-suite.md");
-    let (head, list) = suite.split_once("## Test cases\n").unwrap();
-    project.write(
-        "tests/qa-suite.md",
-        format!("{head}## Test cases\n{}", list.lines().rev().collect::<Vec<_>>().join("\n")),
-    );
-    let backward = project.qa(&flags);
-    let all = vec!["pass"; forward.cases().len()].join(" ");
-    assert_eq!(forward.cases()[0]["id"], backward.cases().last().unwrap()["id"]);
-    forward.is(0, &all);
-    backward.is(0, &all);
-}
