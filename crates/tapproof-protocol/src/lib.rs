@@ -10,6 +10,7 @@ mod request;
 mod step;
 mod target;
 mod trace;
+mod validate;
 mod verb;
 pub mod wire;
 pub mod words;

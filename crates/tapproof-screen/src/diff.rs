@@ -1,8 +1,10 @@
 //! What changed between two screens.
 
+use std::collections::HashSet;
+
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::{Node, Screen, States};
+use crate::{Node, Role, Screen, States};
 
 /// The states whose change is a change of the app. Focus is not among them.
 const TELLING: States = States::DISABLED
@@ -39,7 +41,13 @@ impl Changes {
             ..Self::default()
         };
         let (before, after) = (old.listed(), new.listed());
-        let (old_keys, new_keys) = (keys(old, &before), keys(new, &after));
+        let (mut old_keys, mut new_keys) =
+            (keys(old, &before, &HashSet::new()), keys(new, &after, &HashSet::new()));
+        // Handles tell which of several like rows went. A screen that was only drawn anew has not changed.
+        if old.stable_handles && new.stable_handles && old_keys != new_keys {
+            let shared = &handles(old, &before) & &handles(new, &after);
+            (old_keys, new_keys) = (keys(old, &before, &shared), keys(new, &after, &shared));
+        }
         for operation in capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys) {
             let (tag, from, to) = operation.as_tag_tuple();
             let (from, to) = (&before[from], &after[to]);
@@ -92,6 +100,15 @@ impl Changes {
     }
 }
 
-fn keys<'a>(screen: &'a Screen, listed: &[usize]) -> Vec<(crate::Role, &'a str)> {
-    listed.iter().map(|&index| &screen.nodes()[index]).map(|node| (node.role, node.label.as_str())).collect()
+fn handles(screen: &Screen, listed: &[usize]) -> HashSet<u64> {
+    listed.iter().map(|&index| screen.nodes()[index].handle).collect()
+}
+
+fn keys<'a>(
+    screen: &'a Screen,
+    listed: &[usize],
+    shared: &HashSet<u64>,
+) -> Vec<(Role, &'a str, Option<u64>)> {
+    let key = |node: &'a Node| (node.role, node.label.as_str(), shared.get(&node.handle).copied());
+    listed.iter().map(|&index| key(&screen.nodes()[index])).collect()
 }

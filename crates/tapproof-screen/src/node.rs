@@ -159,7 +159,7 @@ impl Node {
     }
 }
 
-/// One line, such as `textbox "Email" value="a@example.com" focused`.
+/// One line, such as `textbox "Email" value="a@example.com" focused`. With `{:#}`, a labelled one has no id.
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const OPTIONS_SHOWN: usize = 12;
@@ -173,7 +173,9 @@ impl fmt::Display for Node {
             write!(f, " value={}", Quoted(value))?;
         }
         match &self.id {
-            Some(id) if self.label.is_empty() || self.is_control() => write!(f, " id={}", Quoted(id))?,
+            Some(id) if self.label.is_empty() || (self.is_control() && !f.alternate()) => {
+                write!(f, " id={}", Quoted(id))?
+            }
             None if self.label.is_empty() && self.is_control() => write!(f, " at={}", self.bounds.center())?,
             _ => {}
         }

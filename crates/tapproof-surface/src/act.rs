@@ -1,21 +1,17 @@
 //! One action from start to end: choose the element, send the input once, and prove the effect.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use tapproof_protocol::{
-    Action, Code, Deadline, Direction, Expectation, Gesture, Key, Result, Swipe, Tap, Trace,
-};
-use tapproof_screen::{Changes, Conditions, Keyboard, Motion, Point, Screen, text::Quoted};
+use tapproof_protocol::{Action, Code, Direction, Expectation, Gesture, Key, Result, Swipe, Tap, Trace};
+use tapproof_screen::{Keyboard, Point, Screen};
 
 use crate::{
     Budget, Input,
     locate::{Located, on_screen},
     scroll,
     session::{Session, may_have_been_sent},
-    settle::{QUIET_WINDOW, SETTLE_LIMIT, Watch},
+    settle::{SETTLE_LIMIT, Watch},
 };
-
-const EXPECTATION_TIMEOUT_MS: u64 = 5000;
 
 /// An action in progress. Whatever happens, `trace` tells how far it got.
 pub(crate) struct Act<'a> {
@@ -163,88 +159,5 @@ impl Act<'_> {
         }
         let error = Code::NoEffect.error("the keyboard is still shown");
         Err(error.next("Tap the app's own Done button, or a blank part of the screen."))
-    }
-
-    /// Settles, then holds the action to its expectation.
-    pub fn verify(&mut self, mut watch: Watch, before: &Screen, expectation: &Expectation) -> Result<()> {
-        let window = Deadline::after(QUIET_WINDOW);
-        let outcome = match expectation.conditions() {
-            Some(conditions) => self.await_expectation(&mut watch, before, &conditions, expectation),
-            None => watch.settle(self.session, self.budget),
-        };
-        let outcome = outcome.and_then(|()| {
-            // Where the platform cannot say that the app has reacted, "nothing happened" takes time to show.
-            if expectation.expect_no_change || watch.screen.motion == Motion::Unknown {
-                let late = !window.passed();
-                watch.until(self.session, window, self.budget, |watch| watch.shows_effect(before))?;
-                if late {
-                    watch.settle(self.session, self.budget)?;
-                }
-            }
-            self.confirm_suspects(&mut watch, before)
-        });
-        self.record(&watch, before);
-        outcome?;
-        if expectation.expect_no_change && self.trace.changed {
-            return Err(Code::ExpectationNotMet.error("nothing should have changed, but the screen did"));
-        }
-        let held_before = expectation.conditions().is_some_and(|conditions| conditions.hold(before));
-        if held_before && !self.trace.changed && !expectation.expect_no_change {
-            return Err(Code::NoEffect.error("the expectation held before the action, and nothing changed"));
-        }
-        Ok(())
-    }
-
-    fn await_expectation(
-        &mut self,
-        watch: &mut Watch,
-        before: &Screen,
-        conditions: &Conditions,
-        expectation: &Expectation,
-    ) -> Result<()> {
-        let within = |time| self.budget.deadline.within(time);
-        let timeout = within(Duration::from_millis(expectation.timeout.unwrap_or(EXPECTATION_TIMEOUT_MS)));
-        let (settling, window) = (within(SETTLE_LIMIT), Deadline::after(QUIET_WINDOW));
-        // A text that was there and went is proof at once. One that was never there may yet come.
-        let unseen: Vec<&String> =
-            conditions.not_text.iter().filter(|text| before.holding(text).next().is_none()).collect();
-        let held_before = conditions.hold(before);
-        loop {
-            let screen = &watch.screen;
-            let busy = screen.loading || screen.has_spinner();
-            if let Some(text) = unseen.iter().find(|text| !busy && screen.holding(text).next().is_some()) {
-                return Err(Code::ExpectationNotMet.error(format!("{} appeared", Quoted(text))));
-            }
-            let misses = conditions.misses(screen);
-            // While a request is out, what the screen shows may still be rolled back.
-            let at_rest = !screen.loading && (watch.is_still() || settling.passed());
-            let needs_window =
-                !window.passed() && (!unseen.is_empty() || (held_before && !watch.shows_effect(before)));
-            if misses.is_empty() && !needs_window && (at_rest || timeout.passed()) {
-                return Ok(());
-            }
-            if !misses.is_empty() {
-                if timeout.passed() {
-                    return Err(Code::ExpectationNotMet.error(misses.join("; ")));
-                }
-                self.session.check_crash(self.budget)?;
-            }
-            watch.next(self.session, if needs_window { window } else { timeout }, self.budget)?;
-        }
-    }
-
-    /// When all that changed has changed by itself before, waits to see whether it does so again.
-    fn confirm_suspects(&mut self, watch: &mut Watch, before: &Screen) -> Result<()> {
-        let limit = self.budget.deadline.within(SETTLE_LIMIT);
-        while !limit.passed() && self.session.ambience.has_suspects() {
-            let mut changes = Changes::between(before, &watch.screen);
-            let seems_an_effect = changes.is_effect();
-            changes.updated.retain(|pair| !self.session.ambience.suspects(pair.1));
-            if !seems_an_effect || changes.is_effect() {
-                break;
-            }
-            watch.next(self.session, limit, self.budget)?;
-        }
-        Ok(())
     }
 }

@@ -5,12 +5,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tapproof_screen::{Changes, Node, Screen, States};
+use tapproof_screen::{Changes, Motion, Node, Screen, States};
 
 /// The score at which a node is ambient: two spontaneous changes, or four in the wake of an input.
 const AMBIENT: u8 = 4;
-/// Changes this soon after an input may be its doing, like "Saving" turning to "Saved".
+/// Changes this soon after an input may be its doing, like "Saving" turning to "Saved", unless the platform
+/// has said that the app was at rest.
 const WAKE: Duration = Duration::from_secs(2);
+
+/// A single spontaneous change is followed up for this long: two ticks of a clock that shows seconds.
+pub(crate) const SUSPICION: Duration = Duration::from_millis(2300);
 
 /// A node's history of changing with no input.
 #[derive(Clone, Copy)]
@@ -23,15 +27,23 @@ struct Pulse {
 }
 
 impl Pulse {
+    fn is_suspect(self) -> bool {
+        self.spontaneous && self.score < AMBIENT && self.changed.elapsed() < SUSPICION
+    }
+
     fn has_stopped(self, now: Instant) -> bool {
         let allowed = self.period.map_or(Duration::from_secs(130), |period| (period * 3).max(WAKE));
         now - self.changed > allowed
     }
 }
 
-/// The pulses of the latest screen's nodes, by index.
 #[derive(Default)]
-pub(crate) struct Ambience(HashMap<usize, Pulse>);
+pub(crate) struct Ambience {
+    /// The pulses of the latest screen's nodes, by index.
+    pulses: HashMap<usize, Pulse>,
+    /// How long this screen has been watched with no input. Whatever ticks faster has shown itself.
+    pub watched: Duration,
+}
 
 impl Ambience {
     /// Learns from two reads in a row, and marks the ambient nodes of the second.
@@ -43,19 +55,27 @@ impl Ambience {
     ) {
         let now = Instant::now();
         let across_input = last_input.is_some_and(|input| input >= read_at);
-        if self.0.is_empty() && (across_input || old.nodes() == new.nodes()) {
+        if old.nodes().len() != new.nodes().len() {
+            self.watched = Duration::ZERO;
+        } else if !across_input {
+            self.watched += now - read_at;
+        }
+        if self.pulses.is_empty() && (across_input || old.nodes() == new.nodes()) {
             return;
         }
-        let spontaneous = last_input.is_none_or(|input| read_at.saturating_duration_since(input) >= WAKE);
+        let at_rest = old.motion == Motion::Still && !old.loading && !old.has_spinner();
+        let spontaneous =
+            at_rest || last_input.is_none_or(|input| read_at.saturating_duration_since(input) >= WAKE);
         let mut pulses = HashMap::new();
         for (from, to) in self.pairs(old, new) {
-            let known = self.0.get(&from).copied();
+            let known = self.pulses.get(&from).copied();
             let pulse = if !ticked(&old.nodes()[from], &new.nodes()[to]) {
                 known.filter(|pulse| !pulse.has_stopped(now))
             } else if across_input {
                 known
-                    .filter(|p| p.spontaneous || p.score >= AMBIENT)
-                    .map(|pulse| Pulse { changed: now, ..pulse })
+                    .filter(|p| p.score >= AMBIENT)
+                    .map(|p| Pulse { changed: now, ..p })
+                    .or(known.filter(|p| p.is_suspect()))
             } else {
                 Some(Pulse {
                     score: known.map_or(0, |pulse| pulse.score).saturating_add(1 + u8::from(spontaneous)),
@@ -67,26 +87,23 @@ impl Ambience {
             };
             pulses.extend(pulse.map(|pulse| (to, pulse)));
         }
-        self.0 = pulses;
+        self.pulses = pulses;
         new.edit(|index, node| {
-            node.states.set(States::AMBIENT, self.0.get(&index).is_some_and(|pulse| pulse.score >= AMBIENT));
+            node.states
+                .set(States::AMBIENT, self.pulses.get(&index).is_some_and(|pulse| pulse.score >= AMBIENT));
         });
     }
 
     /// Whether this node has changed by itself, though not yet often enough to be sure.
     pub fn suspects(&self, index: usize) -> bool {
-        self.0.get(&index).is_some_and(|pulse| pulse.spontaneous && pulse.score < AMBIENT)
-    }
-
-    pub fn has_suspects(&self) -> bool {
-        self.0.keys().any(|&index| self.suspects(index))
+        self.pulses.get(&index).is_some_and(|pulse| pulse.is_suspect())
     }
 
     /// The same nodes, old and new. A ticking node amid other changes is found by its place.
     fn pairs(&self, old: &Screen, new: &Screen) -> HashMap<usize, usize> {
         let changes = Changes::between(old, new);
         let mut pairs: HashMap<usize, usize> = changes.kept.iter().chain(&changes.updated).copied().collect();
-        for &from in self.0.keys().take(64) {
+        for &from in self.pulses.keys().take(64) {
             let was = &old.nodes()[from];
             let in_place = |&&to: &&usize| {
                 let is = &new.nodes()[to];

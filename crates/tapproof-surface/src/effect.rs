@@ -7,13 +7,19 @@ use std::{
 
 use serde::{Serialize, Serializer};
 use tapproof_protocol::{Action, Trace};
-use tapproof_screen::{Changes, Keyboard, Node, Screen, Visibility};
+use tapproof_screen::{
+    Changes, Keyboard, Node, Screen, Visibility,
+    text::{Quoted, shorten},
+};
 
 use crate::{Listing, listing::Entry, locate::describe};
 
 /// Past these counts, text output gives a number in place of the lines.
 const REMOVED_SHOWN: usize = 8;
 const OFFSCREEN_SHOWN: usize = 20;
+/// Leads the one line of unchanged elements, which are already known and need only their new refs.
+const SAME: &str = "same:";
+const LABEL_SHOWN: usize = 24;
 
 pub struct Effect<'a> {
     action: &'a Action,
@@ -43,6 +49,7 @@ impl<'a> Effect<'a> {
             Action::Press(press) => (format!("pressed {}", press.key), ""),
             Action::Keyboard { .. } => ("hid the keyboard".to_owned(), "the keyboard is not shown"),
         };
+        let done = if trace.error.is_some() { "the input was sent".to_owned() } else { done };
         if trace.skipped {
             return format!("skipped: {skipped}");
         }
@@ -106,7 +113,7 @@ impl<'a> Effect<'a> {
             marks
                 .get(&entry.index)
                 .copied()
-                .or((needed && !offscreen(entry.node)).then_some(""))
+                .or((needed && !offscreen(entry.node)).then_some(SAME))
                 .map(|mark| (mark, at))
         };
         entries.iter().enumerate().filter_map(line).map(|(mark, at)| (mark, entries[at])).collect()
@@ -117,7 +124,15 @@ impl fmt::Display for Effect<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ({})", self.summary(), self.trace.action_id)?;
         if self.changes.navigated {
-            write!(f, "\n{}", self.after.heading())?;
+            // Within one site, the path says enough.
+            let origin =
+                self.before.app.as_deref().filter(|app| Some(*app) == self.after.screen.app.as_deref());
+            let heading = self.after.heading();
+            write!(
+                f,
+                "\n{}",
+                origin.map_or(heading.clone(), |origin| heading.replacen(&format!("{origin}/"), "/", 1))
+            )?;
         } else if self.changes.keyboard {
             write!(
                 f,
@@ -131,14 +146,26 @@ impl fmt::Display for Effect<'_> {
             _ => self.removed().try_for_each(|entry| write!(f, "\n- {}", describe(entry.node)))?,
         }
         let mut offscreen = 0;
-        for (mark, entry) in self.lines() {
+        let (same, marked): (Vec<_>, Vec<_>) = self.lines().into_iter().partition(|line| line.0 == SAME);
+        for (mark, entry) in marked {
             offscreen += usize::from(entry.node.visibility == Visibility::Offscreen);
             if entry.node.visibility != Visibility::Offscreen || offscreen <= OFFSCREEN_SHOWN {
-                write!(f, "\n{mark}{entry}")?;
+                write!(f, "\n{mark}{entry:#}")?;
             }
         }
         if offscreen > OFFSCREEN_SHOWN {
             write!(f, "\n+ {} more off screen; `snapshot` lists them", offscreen - OFFSCREEN_SHOWN)?;
+        }
+        if !same.is_empty() {
+            write!(f, "\n{SAME}")?;
+        }
+        for (_, Entry { node, number, .. }) in same {
+            write!(f, " @e{}", number.unwrap_or_default())?;
+            match (node.label.as_str(), &node.id) {
+                ("", Some(id)) => write!(f, " id={}", Quoted(id))?,
+                ("", None) => write!(f, " {}", node.role)?,
+                (label, _) => write!(f, " {}", Quoted(&shorten(label, LABEL_SHOWN)))?,
+            }
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ mod driver;
 mod effect;
 mod enter;
 mod follow;
+mod idle;
 mod listing;
 mod locate;
 mod mirror;
@@ -19,6 +20,7 @@ mod session;
 mod settle;
 mod surface;
 mod timeline;
+mod verify;
 mod wait;
 
 pub use budget::Budget;

@@ -57,10 +57,10 @@ impl Listing {
 
 impl fmt::Display for Entry<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.number {
-            Some(number) => write!(f, "@e{number} {}", self.node),
-            None => self.node.fmt(f),
+        if let Some(number) = self.number {
+            write!(f, "@e{number} ")?;
         }
+        self.node.fmt(f)
     }
 }
 

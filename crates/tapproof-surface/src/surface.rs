@@ -1,7 +1,7 @@
 //! The face of one attached target: every verb goes through here, on every platform.
 
 use std::{
-    sync::{Arc, Weak, mpsc},
+    sync::{Arc, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -16,7 +16,7 @@ use tapproof_screen::{Conditions, ConnectionState, Point, Screen, text::shorten}
 use crate::{
     Budget, Driver, Effect, FrameSink, Health, Input, Lifecycle, Listing, MirrorGuard, Runtime, TouchPhase,
     act::Act,
-    mirror, picture,
+    idle, mirror, picture,
     session::{Board, Session},
     settle::Watch,
     timeline::{Recent, Timeline},
@@ -49,7 +49,7 @@ impl Surface {
         let session = Arc::new(Mutex::new(Session::new(board.clone())));
         let (ended, commands) = mpsc::sync_channel(1);
         let watched = Arc::downgrade(&session);
-        thread::spawn(move || watch_while_idle(&watched, &commands));
+        thread::spawn(move || idle::watch(&watched, &commands));
         Self { session, board, ended }
     }
 
@@ -310,30 +310,6 @@ impl Surface {
                 return Err(Code::PersonTouching.error("a person is touching the screen in the panel"));
             }
             thread::sleep(Duration::from_millis(10));
-        }
-    }
-}
-
-/// A clock can be told from an effect only by seeing it tick with no input. So for a few seconds after each
-/// command the screen is read now and then, unless reading is slow enough to delay the next command.
-fn watch_while_idle(session: &Weak<Mutex<Session>>, commands: &mpsc::Receiver<()>) {
-    const GAP: Duration = Duration::from_millis(250);
-    const READS: u32 = 18;
-    while commands.recv().is_ok() {
-        let mut reads = 0;
-        while reads < READS {
-            reads = match commands.recv_timeout(GAP) {
-                Ok(()) => 0,
-                Err(mpsc::RecvTimeoutError::Timeout) => reads + 1,
-                Err(mpsc::RecvTimeoutError::Disconnected) => return,
-            };
-            let session = session.upgrade().filter(|_| reads > 0);
-            if let Some(mut session) = session.as_deref().and_then(Mutex::try_lock)
-                && (session.latest.as_ref().is_none_or(|read| read.took > GAP / 2)
-                    || session.read(&Budget::ms(0)).is_err())
-            {
-                break;
-            }
         }
     }
 }

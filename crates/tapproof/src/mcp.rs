@@ -66,6 +66,7 @@ impl Backend for Commands {
             // The picture goes back as an image, but the grammar asks for a file.
             words.insert(3, "--output=-".into());
         }
+        let names_a_target = words.iter().any(|word| word.starts_with("--target="));
         let matches =
             self.grammar.lock().unwrap_or_else(PoisonError::into_inner).try_get_matches_from_mut(words);
         let cli = matches
@@ -82,7 +83,7 @@ impl Backend for Commands {
                     });
                 }
                 attach @ AppCommand::Attach { .. } => {
-                    self.attaching(|| ask(&mut client, Request::App(attach)))?
+                    self.attaching(false, || ask(&mut client, Request::App(attach)))?
                 }
                 AppCommand::Detach => self.undone(&mut client, Request::App(AppCommand::Detach))?,
                 command => ask(&mut client, Request::App(command))?,
@@ -94,7 +95,8 @@ impl Backend for Commands {
             }
             Command::Stop { id } => self.undone(&mut client, Request::Stop { id })?,
             Command::Qa(command) => {
-                let (text, passed) = self.attaching(|| qa::for_agent(*command, self.job(work)))?;
+                let (text, passed) =
+                    self.attaching(!names_a_target, || qa::for_agent(*command, self.job(work)))?;
                 return Ok(Answer { text, image: None, failed: !passed });
             }
             _ => return Err(Code::Unsupported.error("this command is no tool")),
@@ -113,17 +115,21 @@ impl Commands {
         })
     }
 
-    /// Does the work, and if that attaches the task, takes on detaching it again.
-    fn attaching<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// Does the work, and if that attaches the task, takes on detaching it again. `may_start` says that the
+    /// work starts its own target, which is then stopped too.
+    fn attaching<T>(&self, may_start: bool, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let attached = || {
-            Client::new(self.caller.clone())
-                .call::<Value>(Request::App(AppCommand::Status))
-                .is_ok_and(|status| status["attached"] == true)
+            let status: Value =
+                Client::new(self.caller.clone()).call(Request::App(AppCommand::Status)).ok()?;
+            status["target"]["id"].as_str().map(String::from)
         };
-        let was_attached = attached();
+        let before = attached();
         let done = work();
-        if !was_attached && attached() {
-            self.on_close(|requests| requests.insert(0, Request::App(AppCommand::Detach)));
+        if let Some(id) = attached().filter(|id| Some(id) != before.as_ref()) {
+            self.on_close(|requests| {
+                requests.insert(0, Request::App(AppCommand::Detach));
+                requests.extend(may_start.then_some(Request::Stop { id }));
+            });
         }
         done
     }

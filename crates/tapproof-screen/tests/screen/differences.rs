@@ -14,6 +14,20 @@ fn a_relabelled_element_is_updated_and_a_new_one_is_added() {
 }
 
 #[test]
+fn handles_tell_which_of_two_like_rows_went() {
+    let with_handles = |text: &str, first: u64| {
+        let mut tree = screen(text);
+        tree.edit(|index, node| node.handle = first + index as u64);
+        tree.stable_handles = true;
+        tree
+    };
+    let old = with_handles("checkbox||checked\ncheckbox|", 1);
+    let changes = Changes::between(&old, &with_handles("checkbox|", 2));
+    assert_eq!((changes.removed, changes.updated), (vec![0], vec![]));
+    assert!(Changes::between(&old, &with_handles("checkbox||checked\ncheckbox|", 2)).is_empty());
+}
+
+#[test]
 fn focus_and_ambient_text_are_no_effect() {
     assert!(between("textbox|Note|value=", "textbox|Note|value=|focused").is_empty());
     assert!(between("text|12:00|ambient\nbutton|Save", "text|12:01|ambient\nbutton|Save").is_empty());

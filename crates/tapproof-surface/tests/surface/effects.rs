@@ -29,6 +29,15 @@ fn a_node_is_ambient_only_once_it_has_been_seen_ticking() {
 }
 
 #[test]
+fn a_clock_that_ticks_during_the_very_first_action_is_no_effect() {
+    let app =
+        || App::new(|now| screen(&format!("button|Save\ntext|{}", 1000 - now.inputs * 500 - now.reads)));
+    assert!(!app().run("tap --label Save").changed);
+    assert_eq!(app().code("tap --label Save --expect-text Save"), Some(Code::NoEffect));
+    assert_eq!(app().code("tap --label Save --expect-no-change"), None);
+}
+
+#[test]
 fn a_ticker_does_not_keep_a_screen_from_settling() {
     let app = App::new(|now| {
         let mut screen = screen(&format!("button|Add\ntext|{} items\ntext|{}", now.inputs, 1000 - now.reads));

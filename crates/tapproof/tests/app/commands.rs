@@ -10,11 +10,11 @@ fn an_action_prints_what_changed_with_refs_that_work() {
     let tapped = home.run("app tap --label 'Add note'").ok().stdout;
     insta::assert_snapshot!(tapped.split_once('\n').unwrap().1, @r#"
     - 17 elements
-    + @e18 button "Back" id="back"
+    + @e18 button "Back"
     + @e19 heading "New note"
-    + @e20 textbox "Note" id="note"
-    + @e21 button "Save" id="save" disabled
-    + @e22 button "Discard" id="discard"
+    + @e20 textbox "Note"
+    + @e21 button "Save" disabled
+    + @e22 button "Discard"
     "#);
     let filled = home.run_args(["app", "fill", "@e20", "東京 🗼\n$(two)", "--json"]).ok().json();
     assert_eq!(filled["changes"]["updated"][0]["value"], "東京 🗼\n$(two)");
