@@ -14,7 +14,7 @@ export const FIELD = "#new-todo";
 
 const [MILK, DOG, RENT, TOKYO] = ["Buy milk", "Walk the dog", "Pay the rent", "東京 🗼"];
 const add = (text: string): Input[] => [{ fill: text }, { press: "enter" }];
-const filter = (label: string, nth: number): Input[] => [{ css: `#filters li:nth-child(${nth}) a`, label: { label } }];
+const filter = (label: string, nth: number): Input[] => [{ css: `#filters li:nth-of-type(${nth}) a`, label: { label } }];
 
 /** Also what leaves the list empty again after the flow. */
 export const CLEAR: Input = { css: "#clear-completed", label: { id: "clear-completed" } };

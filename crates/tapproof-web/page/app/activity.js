@@ -7,13 +7,16 @@ const SHORT_TIMER_MS = 500;
 const ANIMATION_STEP_MS = 50;
 /** Timers and frames that have renewed themselves for longer are a clock or an endless animation. */
 const CHAIN_MS = 1000;
+/** How many `then`s and `await`s in a row a cause is followed through. */
+const PROMISE_LINKS = 24;
 
 /**
  * A cause, and all the work that follows from it.
- * @typedef {{ began: number, standing: boolean, asked?: Set<string> }} Chain
+ * @typedef {{ began: number, answered?: number, standing: boolean, asked?: Set<string> }} Chain
  */
 
 const now = performance.now.bind(performance);
+const soon = queueMicrotask.bind(window);
 
 /** @type {Chain | undefined} */
 let running;
@@ -39,15 +42,23 @@ function wrap(owner, name, around, part = "value") {
 }
 
 /** @returns {Chain} */
-const cause = () => running ?? { began: now(), standing: false };
+const cause = () => running ?? transferOf.get(window.event?.target ?? window)?.chain ?? { began: now(), standing: false };
 
-// A chain stays current until the next task, so that it carries through the promises that a callback resolves.
-const nextTask = new MessageChannel();
-nextTask.port1.onmessage = () => (running = undefined);
+let linksLeft = 0;
 
-/** @param {Chain} chain */
+function release() {
+  if (--linksLeft > 0) soon(release);
+  else running = undefined;
+}
+
+/**
+ * Makes a chain current for the promises that a callback resolves, and never for another task: work that an
+ * input began must not be taken for a clock's.
+ * @param {Chain} chain
+ */
 function resume(chain) {
-  if (!running) nextTask.port2.postMessage(0);
+  if (linksLeft === 0) soon(release);
+  linksLeft = PROMISE_LINKS;
   running = chain;
 }
 
@@ -108,7 +119,7 @@ for (const observer of [ResizeObserver, IntersectionObserver]) {
 /** @param {Map<number, Chain>} pending */
 function anyRecent(pending) {
   for (const [id, chain] of pending) {
-    if (now() - chain.began < CHAIN_MS) return true;
+    if (now() - (chain.answered ?? chain.began) < CHAIN_MS) return true;
     pending.delete(id);
   }
   return false;

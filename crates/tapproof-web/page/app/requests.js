@@ -44,6 +44,8 @@ function awaitTransfer(transfer) {
   transfers.add(transfer);
   return () => {
     if (--transfer.waits <= 0) transfers.delete(transfer);
+    // The time that a request takes does not age its chain into a clock.
+    if (!transfer.repeated) transfer.chain.answered = now();
     resume(transfer.chain);
     tell("activity");
   };
@@ -105,7 +107,7 @@ wrap(XMLHttpRequest.prototype, "send", (call, args, request) => {
   // A synchronous request has ended by now.
   if (!target || request.readyState === XMLHttpRequest.DONE) return sent;
   const transfer = beginTransfer(...target);
-  request.addEventListener("readystatechange", () => resume(transfer.chain), { capture: true });
+  transferOf.set(request, transfer);
   request.addEventListener("loadend", awaitTransfer(transfer), { once: true });
   return sent;
 });

@@ -88,6 +88,7 @@ const calls = {
     const { moving, loading } = await settle();
     awaited = true;
     aimed = pressed = escaped = undefined;
+    strayed = false;
     labelsByRoot.clear();
     // The scale of a new page is known only once it has been laid out.
     document.documentElement?.getBoundingClientRect();

@@ -41,24 +41,27 @@ function guardTouch(event) {
   }
   if (strayed) {
     swallow(event);
-    if (type !== "touchend") return;
-    strayed = false;
-    return signal("strayed");
+    // `touchend` is no use here: it follows an element out of the document.
+    if (type === "pointerup") signal("strayed");
+    return;
   }
   reportEnd(event);
 
-  // The app has had the touch, so the tap cannot be sent again; its click follows the element instead.
-  if (type === "mousedown" && pressed?.target.isConnected && !reaches(pressed.item, target)) {
-    const { left, top } = boxOf(pressed.item.element);
-    const moved = left !== pressed.box.left || top !== pressed.box.top;
-    if (moved && pressed.target.checkVisibility()) escaped = pressed.target;
+  // The app has had the touch, so the tap cannot be sent again; its click follows the element instead. If the
+  // element has been replaced, only one that says the same may have the click.
+  if (type === "mousedown" && pressed && !reaches(pressed.item, target)) {
+    const { item, box } = pressed;
+    const { left, top } = boxOf(item.element);
+    const twin = () => item.words !== undefined && (target.closest(OPERABLE) ?? target).textContent === item.words;
+    if (item.element.isConnected ? left !== box.left || top !== box.top : !twin()) escaped = pressed.target;
   }
   if (escaped && event instanceof MouseEvent) {
     swallow(event);
     const element = escaped;
     if (type === "mousedown") /** @type {HTMLElement | null} */ (element.closest(OPERABLE))?.focus({ preventScroll: true });
     if (type === "click") escaped = undefined;
-    return void element.dispatchEvent(new PointerEvent(type, event));
+    if (element.checkVisibility()) element.dispatchEvent(new PointerEvent(type, event));
+    return;
   }
 
   // The pickers of selects and dates are windows of their own, which no tree or picture shows.
@@ -79,8 +82,10 @@ function reportEnd(event) {
     clickTimer = 0;
     signal("tapped");
   };
-  if (event.type === "touchend") {
-    clickTimer = setTimeout(() => (event.defaultPrevented ? end() : (clickTimer = setTimeout(end, CLICK_WAIT_MS))));
+  if (event.type === "pointerup") {
+    clickTimer = setTimeout(end, CLICK_WAIT_MS);
+  } else if (event.type === "touchend") {
+    setTimeout(() => event.defaultPrevented && clickTimer && end());
   } else if (clickTimer && (event.type === "mouseup" || event.type === "click")) {
     end();
   }

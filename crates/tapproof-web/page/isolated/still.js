@@ -6,6 +6,8 @@ const PATIENCE_MS = 40;
 const SCROLL_REST_MS = 80;
 /** A longer animation is a countdown bar or an ornament. */
 const LONGEST_TRANSITION_MS = 1500;
+/** A page that has not loaded by now waits for something that may never come, such as a blocked tracker. */
+const LONGEST_LOAD_MS = 15000;
 
 /** @param {string} message */
 const signal = (message) => /** @type {any} */ (globalThis).tapproofSignal(message);
@@ -108,6 +110,6 @@ async function settle() {
   const scrolling = performance.now() - scrolledAt < SCROLL_REST_MS;
   return {
     moving: /[tf]/.test(underWay) || scrolling || document.readyState === "loading" || animating || justEnded,
-    loading: underWay.includes("l") || document.readyState !== "complete",
+    loading: underWay.includes("l") || (document.readyState !== "complete" && performance.now() < LONGEST_LOAD_MS),
   };
 }

@@ -1,7 +1,7 @@
 //! One tab: how it is made to look like a phone, and what is known of it from its events.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     time::{Duration, Instant},
 };
 
@@ -21,6 +21,8 @@ const WORLD: &str = "tapproof";
 
 /// A navigation that was asked for and has not begun by now never will, like one to `mailto:`.
 const NAVIGATION_START: Duration = Duration::from_secs(1);
+/// A script that has not come by now may never come, like a tracker behind a firewall.
+const LONGEST_FETCH: Duration = Duration::from_secs(15);
 
 /// Joins scripts into one function, so that they share a scope and leave no names behind.
 macro_rules! script {
@@ -78,7 +80,7 @@ pub struct Tab {
     /// Frames whose next document has not arrived, and since when if it has only been asked for.
     navigations: HashMap<String, Option<Instant>>,
     /// Scripts and style sheets on their way, which is how a route that is loaded on demand shows.
-    fetching: HashSet<String>,
+    fetching: HashMap<String, Instant>,
 }
 
 impl Tab {
@@ -166,7 +168,7 @@ impl Tab {
             "Network.requestWillBeSent" if params["type"] == "Script" || params["type"] == "Stylesheet" => {
                 // The end of a worker's script is reported to the worker. Its request has no loader.
                 if params["loaderId"] != "" {
-                    self.fetching.insert(text(&params["requestId"]));
+                    self.fetching.insert(text(&params["requestId"]), Instant::now());
                 }
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
@@ -193,7 +195,8 @@ impl Tab {
     }
 
     pub fn is_loading(&self) -> bool {
-        !self.fetching.is_empty() || self.navigations.values().any(is_under_way)
+        self.fetching.values().any(|since| since.elapsed() < LONGEST_FETCH)
+            || self.navigations.values().any(is_under_way)
     }
 }
 

@@ -192,3 +192,47 @@ impl Wire {
         self.inbox.lock().closed
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, sink};
+
+    use super::*;
+
+    const METHODS: &str = "Target.attachedToTarget Target.detachedFromTarget Runtime.executionContextCreated \
+        Runtime.consoleAPICalled Runtime.exceptionThrown Runtime.bindingCalled Log.entryAdded Page.frameNavigated \
+        Page.screencastFrame Page.javascriptDialogOpening Network.requestWillBeSent Network.é Network.";
+    const KEYS: &str = "args type value preview properties entry level frame id context name data sessionId";
+
+    fn pick<'a>(random: &mut fastrand::Rng, words: &'a str) -> &'a str {
+        random.choice(words.split_whitespace().collect::<Vec<_>>()).unwrap()
+    }
+
+    fn any_json(random: &mut fastrand::Rng, depth: u8) -> Value {
+        match random.u8(..if depth == 0 { 3 } else { 6 }) {
+            0 => Value::Null,
+            1 => json!(random.i64(..)),
+            2 => json!(pick(random, "tapproof error 東京")),
+            3 => (0..3).map(|_| any_json(random, depth - 1)).collect(),
+            _ => (0..5).map(|_| (pick(random, KEYS), any_json(random, depth - 1))).collect(),
+        }
+    }
+
+    #[test]
+    fn messages_of_any_shape_are_read_to_the_end() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut stream = Vec::new();
+        for _ in 0..2000 {
+            let message = json!({ "method": pick(&mut random, METHODS), "params": any_json(&mut random, 3) });
+            let mut bytes = message.to_string().into_bytes();
+            if random.u8(..4) == 0 {
+                let at = random.usize(..bytes.len());
+                bytes[at] = random.u8(..);
+            }
+            stream.extend(bytes.into_iter().chain([0]));
+        }
+        let wire = Wire::open(sink(), Cursor::new(stream));
+        // A reader that had panicked would never report the end.
+        assert_eq!(wire.wait(Deadline::after_ms(60_000), |_| None::<()>), Err(Failure::Closed));
+    }
+}

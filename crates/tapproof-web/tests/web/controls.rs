@@ -50,6 +50,16 @@ fn a_click_follows_an_element_that_moves_under_the_finger() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_click_reaches_the_twin_of_a_replaced_element_and_no_stranger() {
+    let page = Page::of(
+        "<div onclick=\"say('hit ' + event.target.textContent)\"><button onpointerdown='replaceWith(cloneNode(true))'>Same</button>
+         <button onpointerdown=\"outerHTML='<button>Other</button>'\">Gone</button></div>",
+    );
+    page.steps("tap --label Same --expect-text 'hit Same'\ntap --label Gone --expect-text Other\nexpect --not-text 'hit Other'");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_card_is_tapped_clear_of_the_button_in_its_middle() {
     Page::of(
         "<div aria-label=Card onclick=\"say('card')\" style='cursor:pointer;padding:30px;text-align:center'>

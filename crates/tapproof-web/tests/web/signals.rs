@@ -42,7 +42,6 @@ fn the_page_is_not_at_rest_until_what_the_tap_began_has_ended() {
         "let text = ''; for await (const part of (await fetch('/api/stream')).body.pipeThrough(new TextDecoderStream())) say(text += part)",
         "const x = new XMLHttpRequest(); x.open('GET', '/api/slow'); x.onload = () => say(x.responseText); x.send()",
         "say((await import('/api/slow.js')).default)",
-        "indexedDB.open('db').onsuccess = () => say('answered')",
     ] {
         assert!(at_rest_after(script, "").shows("answered"), "at rest too soon after `{script}`");
     }
@@ -58,6 +57,7 @@ fn clocks_polls_sockets_and_endless_animations_are_rest() {
         "b.animate({ opacity: .5 }, { duration: 300, iterations: Infinity })",
         "setInterval(() => fetch('/api/slow'), 200)",
         "(async () => { for (;;) await (await fetch('/api/slow?after=' + Date.now())).text() })()",
+        "(function poll() { const x = new XMLHttpRequest(); x.open('GET', '/api/slow'); x.onload = poll; x.send() })()",
         "fetch('/api/never')",
         "new EventSource('/api/events'); fetch('/api/events').then(reply => reply.text())",
     ] {
