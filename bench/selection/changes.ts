@@ -18,6 +18,8 @@ const PATTERNS: [Target["kind"], RegExp][] = [
   ["heading", /<h[12][^>]*>([^<>]+)<\/h[12]>/g],
 ];
 const MESSAGE = /<(?:li class="success"|p class="errornote"|ul class="errorlist[^>]*><li)>(.*?)<\/(?:li|p)>/gs;
+/** A phone never shows it, so a change to it would be no change. */
+const SIDEBAR = /<nav [^>]*id="nav-sidebar".*?<\/nav>/s;
 const OTHER = "Something else";
 
 const EDITS: Record<Target["kind"], Record<string, (target: Target) => string>> = (() => {
@@ -42,7 +44,8 @@ const EDITS: Record<Target["kind"], Record<string, (target: Target) => string>> 
 function targets(served: Exchange[]): Target[] {
   const found = new Map<string, Target>();
   const note = (target: Target) => found.set(`${target.page} ${target.html}`, target);
-  for (const { page, html } of served) {
+  for (const { page, html: whole } of served) {
+    const html = whole.replace(SIDEBAR, "");
     for (const [kind, pattern] of PATTERNS) {
       // What a case created is named anew in each run, so it could not be found again.
       const fixed = html.matchAll(pattern).filter((match) => !match[0].includes("made-"));
@@ -57,12 +60,14 @@ function targets(served: Exchange[]): Target[] {
 }
 
 /**
- * In each five changes, one is to a message behind a form, three are to elements whose text the suite
- * mentions, and one is to any element. One in ten is made on every page that has the element.
+ * In each five changes, one is to a message behind a form, three are to elements that a case names and
+ * comes across, and one is to any element. One in ten is made on every page that has the element.
  */
-export function uiChanges(served: Exchange[], suite: string, seed: string, count: number): Build[] {
-  const all = targets(served);
-  const mentioned = all.filter(({ kind, text }) => kind !== "message" && suite.toLowerCase().includes(`"${text.toLowerCase()}"`));
+export function uiChanges(sessions: Exchange[][], cases: string[], seed: string, count: number): Build[] {
+  const all = targets(sessions.flat());
+  const names = ({ page, text }: Target, at: number) =>
+    cases[at].toLowerCase().includes(`"${text.toLowerCase()}"`) && sessions[at].some((visit) => visit.page === page);
+  const mentioned = all.filter((target) => target.kind !== "message" && cases.some((_, at) => names(target, at)));
   const pools = [all.filter(({ kind }) => kind === "message"), mentioned, mentioned, mentioned, all];
   const builds = new Map<string, Build>();
   for (let draw = 0; builds.size < count; draw++) {

@@ -76,7 +76,7 @@ async function attempt(build: Build): Promise<Result> {
   return result;
 }
 
-const ui = uiChanges(sessions.flat(), suite, values.seed, Number(values.changes));
+const ui = uiChanges(sessions, suite, values.seed, Number(values.changes));
 const groups = { "UI changes": ui, "Faults of logic alone": LOGIC_FAULTS, "No change": [{ name: "unchanged" }] };
 // The groups advance together, so that a benchmark stopped early has a sample of each.
 const queue = Object.values(groups).flatMap((builds) => builds.map((build, at) => ({ build, turn: (at + 1) / builds.length })));

@@ -75,8 +75,8 @@ const CASES: Case[] = [
   addRedirect("Add a redirect to another site", "https://example.com/made-${UNIQUE}"),
 ];
 
-/** Writes the suite into `folder`, and returns all its text. */
-export function writeSuite(folder: string, url: string): string {
+/** Writes the suite into `folder`, and returns the text of each case. */
+export function writeSuite(folder: string, url: string): string[] {
   const list = (items: string[]) => items.map((item) => `- \`${item}\`\n`).join("");
   const files = new Map([["qa-suite.md", `---\nsuite: Django admin\napp_url: ${url}/admin/\n---\n`]]);
   for (const [index, [title, steps, expected]] of CASES.entries()) {
@@ -86,5 +86,5 @@ export function writeSuite(folder: string, url: string): string {
   }
   mkdirSync(join(folder, "cases"), { recursive: true });
   for (const [name, text] of files) writeFileSync(join(folder, name), text);
-  return [...files.values()].join("");
+  return [...files.values()].slice(1);
 }

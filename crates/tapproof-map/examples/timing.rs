@@ -66,7 +66,9 @@ fn main() -> Result<(), tapproof_map::MapError> {
         let walks: Vec<_> = (0..size).map(|case| walk(&app, case)).collect();
         let learn = || {
             let mut lesson = Lesson::default();
-            walks.iter().for_each(|walk| lesson.learn(walk, Some("TC"), None));
+            for walk in &walks {
+                lesson.learn(walk, Some("TC"), None);
+            }
             lesson
         };
         let lesson = learn();
@@ -84,7 +86,9 @@ fn main() -> Result<(), tapproof_map::MapError> {
         let trails: Vec<_> = walks.iter().map(Trail::of).collect();
         let select = median(|| {
             let mut evidence = Evidence::new(&trails);
-            walks.iter().for_each(|walk| evidence.add(walk));
+            for walk in &walks {
+                evidence.add(walk);
+            }
             trails.iter().map(|trail| evidence.assess(trail, Some(&old)).impact).max()
         });
         let (learn, diff) = (median(learn), median(|| old.diff(&new)));

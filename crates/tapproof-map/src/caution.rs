@@ -123,12 +123,13 @@ impl Layout<'_> {
         {
             return Risk::Untouchable;
         }
-        if node.role == Role::Tab
-            || (dismisses(&label) && self.row(index).is_none() && !node.is(States::SUBMIT))
-        {
+        let title = self.title().map_or_default(|title| self.label(title));
+        if node.role == Role::Tab {
             return Risk::Navigates;
         }
-        let title = self.title().map_or_default(|title| self.label(title));
+        if dismisses(&label) {
+            return if self.only_leaves(index, &label, &title) { Risk::Navigates } else { Risk::Submits };
+        }
         let asks = self.is_dialog || title.ends_with(['?', '？']) || sounds_harmful(&title);
         if node.role == Role::Link && self.loads_a_page(node) {
             let agrees = asks && says(&label, COMMITTING, COMMITTING_JAPANESE);
@@ -160,6 +161,17 @@ impl Layout<'_> {
         } else {
             Risk::Button
         }
+    }
+
+    /// In the body of a page, a bare "Close" or "Cancel" may close an account or cancel an order.
+    fn only_leaves(&self, index: usize, label: &str, title: &str) -> bool {
+        let node = self.node(index);
+        let cancels = |text: &str| says(text, "cancel", "キャンセル");
+        let in_bar =
+            !self.is_web() && !self.scrolls(index) && node.bounds.y < self.screen.viewport.height * 0.13;
+        let in_form = cancels(label) && self.controls().any(|other| self.node(other).is_editable());
+        let placed = self.is_dialog || in_bar || in_form || says(label, "back|up", "戻る|もどる");
+        placed && self.row(index).is_none() && !node.is(States::SUBMIT) && !(cancels(label) && cancels(title))
     }
 
     /// On the web a link without an address is a button in all but looks.

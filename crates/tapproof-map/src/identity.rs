@@ -141,8 +141,10 @@ impl Identity {
         let same_title = self.title == other.title;
         let same = if placed_apart {
             !same_title && shared >= 2 && shared == all
-        } else if same_title && self.is_named() {
-            overlap || (self.tabs == other.tabs && !self.tabs.is_empty())
+        } else if same_title && self.tabs == other.tabs && !self.tabs.is_empty() {
+            true
+        } else if same_title && !self.title.is_empty() {
+            overlap
         } else if same_title {
             alike >= 0.5 || (overlap && self.place.len() > 1 && self.place.starts_with('/'))
         } else if self.dialog {

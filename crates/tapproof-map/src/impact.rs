@@ -111,7 +111,7 @@ impl Evidence {
                 let arrival =
                     earlier.iter().rev().filter_map(|view| view.cause.as_ref()).find(|cause| !cause.stays);
                 let approach =
-                    arrival.map(|cause| cause.action.clone()).filter(|action| action.starts_with("tap "));
+                    arrival.map(|cause| cause.action.clone()).filter(|action| opens_record(action));
                 self.sightings.push(Sighting {
                     identity,
                     outline,
@@ -178,6 +178,7 @@ impl Evidence {
             .as_ref()
             .and_then(|(_, on)| trail.stops[(*on)?].after.as_ref())
             .map(|(action, _)| action);
+        let approach = approach.filter(|action| opens_record(action));
         let same_record = |seen: &Sighting| {
             seen.approach.is_none() || approach.is_none() || seen.approach.as_ref() == approach
         };
@@ -207,6 +208,13 @@ impl Evidence {
             Assessment { impact: Impact::High, reason: change.to_string(), changes: vec![change] }
         })
     }
+}
+
+/// Rows and links open one record among many; tabs and buttons lead to the same screen each time.
+fn opens_record(action: &str) -> bool {
+    action
+        .strip_prefix("tap ")
+        .is_some_and(|target| !target.starts_with("Tab") && !target.starts_with("Button"))
 }
 
 fn compare(stop: &Stop, seen: &Sighting, name: &str) -> Assessment {

@@ -64,7 +64,8 @@ impl<'a> Layout<'a> {
                 parent.is_some_and(|parent| scrolls[parent] || nodes[parent].is(States::SCROLLABLE));
         }
         let covered = nodes.iter().any(|node| node.is_app() && node.visibility == Visibility::Behind);
-        Self { screen, listed, is_dialog: dialog.is_some() || covered, dialog, parents, rows, scrolls }
+        let is_dialog = dialog.is_some() || covered || is_bare_alert(screen, &listed);
+        Self { screen, listed, is_dialog, dialog, parents, rows, scrolls }
     }
 
     pub fn node(&self, index: usize) -> &'a Node {
@@ -167,6 +168,17 @@ impl<'a> Layout<'a> {
             .map(|parent| self.node(parent))
             .is_some_and(|parent| parent.is_control() && small(parent))
     }
+}
+
+/// iOS may list an alert's contents and nothing else: some text and buttons in the middle of the screen.
+fn is_bare_alert(screen: &Screen, listed: &[usize]) -> bool {
+    let nodes = || listed.iter().map(|&index| &screen.nodes()[index]);
+    let height = screen.viewport.height;
+    let central = |node: &Node| node.bounds.y > height * 0.2 && node.bounds.bottom() < height * 0.8;
+    screen.location.is_none()
+        && nodes().all(|node| central(node) && (node.role == Role::Button || !node.is_control()))
+        && nodes().any(|node| node.role == Role::Button)
+        && nodes().any(|node| node.role == Role::Text)
 }
 
 /// What siblings share when they are rows of one list.

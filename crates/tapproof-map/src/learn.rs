@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use tapproof_screen::{Role, States};
 
+use crate::deed::Deed;
 use crate::layout::without_numbers;
 use crate::lesson::{Control, Learnt, Lesson, extend};
 use crate::typed::STAND_IN;
-use crate::walk::{Deed, View};
+use crate::walk::View;
 use crate::{AppMap, Confidence, Element, Layout, Names, Risk, Walk, place};
 
 /// The label of a control that is one of many rows of data.

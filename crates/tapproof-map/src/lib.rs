@@ -5,6 +5,7 @@
 //! case's route stores; and [`Evidence`], against which stored trails are assessed.
 
 mod caution;
+mod deed;
 mod diff;
 mod drift;
 mod element;
@@ -23,6 +24,7 @@ mod typed;
 mod walk;
 
 pub use caution::{Risk, dismisses, origin, signs_in, sounds_harmful};
+pub use deed::Way;
 pub use diff::Change;
 pub use drift::drift;
 pub use element::{Confidence, Element};
@@ -38,4 +40,4 @@ pub use naming::Names;
 pub use score::{Level, Tally};
 pub use trail::{Passage, Trail, passages};
 pub use typed::Typed;
-pub use walk::{Walk, Way};
+pub use walk::Walk;

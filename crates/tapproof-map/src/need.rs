@@ -125,10 +125,10 @@ impl Need {
         match &selector.label {
             Some(label) if conditions.gone => needs.push(Self::lacks(&typed.mask(label))),
             _ if conditions.gone || conditions.count.is_some() || selector.near.is_some() => {
-                needs.push(Self::reads(screen))
+                needs.push(Self::reads(screen));
             }
             _ if !selector.is_empty() || conditions.value.is_some() => {
-                witnesses.push(of_element.evidence(shown))
+                witnesses.push(of_element.evidence(shown));
             }
             _ => {}
         }

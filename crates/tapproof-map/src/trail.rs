@@ -24,6 +24,7 @@ pub(crate) struct Stop {
 
 /// A way from screen to screen that a passing case took, and that changes no data.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(clippy::large_enum_variant, reason = "nearly all passages are taps")]
 pub enum Passage {
     Tap {
         on: Identity,

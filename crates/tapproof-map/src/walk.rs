@@ -3,34 +3,14 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use tapproof_protocol::{Action, Code, Step, Trace};
-use tapproof_screen::{Conditions, Role, Screen};
+use tapproof_protocol::{Step, Trace};
+use tapproof_screen::{Conditions, Screen};
 
-use crate::caution::{Risk, dismisses};
+use crate::deed::Deed;
 use crate::lesson::Effect;
 use crate::need::{Need, Outline};
 use crate::quote::quote;
-use crate::{Confidence, Element, Identity, Layout, Names, Typed};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Way {
-    /// A tap that only navigates, and so may be repeated by anyone.
-    #[default]
-    Tap,
-    /// A tap that sends a form or changes something.
-    Submit,
-}
-
-impl Way {
-    pub const fn verb(self) -> &'static str {
-        match self {
-            Self::Tap => "tap",
-            Self::Submit => "submit",
-        }
-    }
-}
+use crate::{Identity, Layout, Typed};
 
 /// The last thing done before a screen showed.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,29 +37,14 @@ pub(crate) struct View {
     pub picture: Option<String>,
 }
 
-/// An attempt to operate an element.
-#[derive(Clone, Debug)]
-pub(crate) struct Deed {
-    pub on: usize,
-    /// The node, unless it was not found.
-    pub node: Option<usize>,
-    pub element: Element,
-    /// How it was addressed, if that worked.
-    pub worked: Option<Confidence>,
-    pub effect: Option<Effect>,
-    pub way: Way,
-    /// The view that a tap led to.
-    pub to: Option<usize>,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Walk {
     pub typed: Typed,
     pub(crate) views: Vec<View>,
     pub(crate) deeds: Vec<Deed>,
-    cause: Option<Cause>,
+    pub(crate) cause: Option<Cause>,
     /// Something was filled in since the last tap.
-    filled: bool,
+    pub(crate) filled: bool,
 }
 
 impl Walk {
@@ -164,7 +129,7 @@ impl Walk {
             }
             Step::Query(query) => conditions = query.wait().map(|wait| wait.conditions.clone()),
             Step::OpenUrl { url } => {
-                self.elsewhere(format!("open-url {}", quote(&self.typed.mask(&address(url)))))
+                self.elsewhere(format!("open-url {}", quote(&self.typed.mask(&address(url)))));
             }
             Step::Relaunch {} => self.elsewhere("relaunch".to_owned()),
             Step::Background {} | Step::Permission { .. } => self.elsewhere(step.to_string()),
@@ -180,116 +145,6 @@ impl Walk {
     fn elsewhere(&mut self, action: String) {
         self.cause = Some(Cause { action, on: None, stays: false });
         self.filled = false;
-    }
-
-    fn act(&mut self, on: usize, action: &Action, trace: &Trace) {
-        let (shown, screen) = (Arc::clone(&self.views[on].shown), Arc::clone(&self.views[on].screen));
-        let layout = Layout::of(&screen);
-        let node = trace.element.as_ref().and_then(|element| {
-            let same = |node: &tapproof_screen::Node| {
-                (node.role, node.bounds, node.depth) == (element.role, element.bounds, element.depth)
-            };
-            shown.nodes().iter().position(same)
-        });
-        let selector = action.element().map(|element| &element.selector);
-        let named = node.map(|node| Names::of(&layout).exact(layout.owner(node)));
-        let fills = matches!(action, Action::Fill(_) | Action::Type(_) | Action::Set(_))
-            || node.is_some_and(|node| {
-                layout.node(node).checked().is_some() || layout.node(node).role == Role::Textbox
-            });
-        let way = node.map_or(Way::Tap, |node| self.way(&layout, layout.owner(node)));
-        if let (Some(node), Some(target)) = (node, action.element()) {
-            let chosen = if let Action::Set(set) = action { set.value.as_deref() } else { None };
-            let need = Need::uses(&layout, node, target, chosen, &self.typed);
-            self.views[on].needs.push(need);
-        } else if let Some(label) =
-            selector.and_then(|selector| selector.label.as_deref()).filter(|_| trace.skipped)
-        {
-            self.views[on].needs.push(Need::lacks(&self.typed.mask(label)));
-        }
-        let element = named.as_ref().map(|(element, _)| element.clone());
-        if !trace.skipped && !matches!(action, Action::ScrollTo(_) | Action::Swipe(_)) {
-            self.record(on, node.map(|node| layout.owner(node)), named, action, trace, way);
-        }
-        if !trace.dispatched {
-            return;
-        }
-        let target = element.as_ref().map_or_default(|element| format!(" {element}"));
-        let (what, stays) = match action {
-            Action::Tap(tap) if tap.long || tap.double => {
-                (format!("{}{target}", if tap.long { "hold" } else { "double-tap" }), false)
-            }
-            Action::Tap(_) => (format!("{}{target}", way.verb()), fills),
-            Action::Press(press) => (format!("press {}", press.key), false),
-            Action::Swipe(swipe) => {
-                (format!("swipe{}{target}", swipe.direction.map_or_default(|to| format!(" {to}"))), false)
-            }
-            Action::ScrollTo(_) | Action::Keyboard { .. } => ("scroll".to_owned(), true),
-            Action::Fill(_) | Action::Type(_) | Action::Set(_) => (format!("fill{target}"), true),
-        };
-        self.cause = Some(Cause { action: what, on: Some(on), stays });
-        self.filled = fills || (self.filled && stays);
-        let texts = match action {
-            Action::Fill(fill) => [fill.text.as_deref(), fill.expect_value.as_deref()],
-            Action::Type(keys) => [Some(keys.text.as_str()), None],
-            _ => [None, None],
-        };
-        let field = node
-            .or_else(|| screen.focused())
-            .map(|node| layout.label(node))
-            .filter(|label| !label.is_empty());
-        for text in texts.into_iter().flatten() {
-            self.typed.precede(&shown);
-            self.typed.add(field.as_deref().unwrap_or("text"), text);
-        }
-    }
-
-    fn way(&self, layout: &Layout, node: usize) -> Way {
-        let leaves = layout.node(node).role == Role::Link
-            || layout.node(node).role == Role::Tab
-            || dismisses(&layout.label(node));
-        let unlabelled = layout.label(layout.speaker(node)).is_empty();
-        let safe = layout.risk(node) <= Risk::Button || (unlabelled && !layout.is_dialog);
-        if safe && (leaves || !self.filled) { Way::Tap } else { Way::Submit }
-    }
-
-    fn record(
-        &mut self,
-        on: usize,
-        node: Option<usize>,
-        named: Option<(Element, Confidence)>,
-        action: &Action,
-        trace: &Trace,
-        way: Way,
-    ) {
-        let Some(target) = action.element() else { return };
-        let code = trace.error.as_ref().map(|error| error.code);
-        // A missed expectation says nothing against the element, and the map holds no verdicts.
-        let failed = matches!(
-            code,
-            Some(
-                Code::ElementNotFound
-                    | Code::AmbiguousElement
-                    | Code::ElementCovered
-                    | Code::ElementMoving
-                    | Code::NoEffect
-            )
-        );
-        if !failed && !trace.dispatched {
-            return;
-        }
-        let (element, findable) =
-            named.unwrap_or_else(|| (Element::sought(&target.selector, &self.typed), Confidence::Med));
-        let blind = target.at.is_some() && findable > Confidence::Low;
-        let worked = (!failed).then_some(if blind { Confidence::Med } else { findable });
-        let taps = matches!(action, Action::Tap(tap) if !tap.long && !tap.double);
-        let effect = trace.dispatched.then_some(if trace.changed || !taps || element.role == "textbox" {
-            Effect::InTree
-        } else {
-            Effect::None
-        });
-        let to = (taps && trace.dispatched).then_some(on);
-        self.deeds.push(Deed { on, node, element, worked, effect, way, to });
     }
 
     /// Whether the screen is the app's, as are the dialogs that the system shows for it.

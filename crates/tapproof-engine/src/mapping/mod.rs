@@ -198,7 +198,9 @@ impl<'r> Mapping<'r> {
         let selection = self.selection.as_ref().map(Mutex::lock);
         let updates = whole_suite && !lessons.is_empty();
         let mut seen = self.survey.clone();
-        lessons.into_values().for_each(|lesson| seen.absorb(lesson));
+        for lesson in lessons.into_values() {
+            seen.absorb(lesson);
+        }
         let taught = seen.clone();
         let drift = selection.as_ref().map(|selection| selection.conclude(&mut seen));
         // Observing an unchanged app must not make the map differ from what a plain run leaves.

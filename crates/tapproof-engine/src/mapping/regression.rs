@@ -99,10 +99,10 @@ impl Selection {
             observed: Lesson::default(),
         };
         // Each setting that can be reached without changing data is explored once.
-        let bare = [Some(Vec::new()), sign_in(&run.suite)].into_iter().flatten().filter(|_| thorough);
+        let entrances = [Some(Vec::new()), sign_in(&run.suite)].into_iter().flatten().filter(|_| thorough);
         let mut settings: BTreeMap<Setting, Option<Vec<String>>> =
             selection.candidates.values().map(|one| (one.setting.clone(), None)).collect();
-        for presets in cases.iter().map(|case| case.presets.clone()).chain(bare) {
+        for presets in cases.iter().map(|case| case.presets.clone()).chain(entrances) {
             let harmless = run.suite.resolve(&presets).into_iter().all(is_harmless);
             let start = settings
                 .entry(setting(run, &Case { presets: presets.clone(), ..Case::default() }))

@@ -36,9 +36,9 @@ impl Walks {
         if let Some(first) = entries().find_map(|entry| entry.trace.before.as_ref()).or(record.first.as_ref())
         {
             if case.depends_on.is_empty() || !approach.is_empty() || !borrowed.is_empty() {
-                walk.launch(first)
+                walk.launch(first);
             } else {
-                walk.see(first)
+                walk.see(first);
             }
         }
         for (at, entry) in entries().enumerate() {

@@ -56,7 +56,7 @@ impl MapScreen {
             match stamp(line) {
                 Some(old) => line.replace_range(old, &new),
                 None => {
-                    *line = format!("{} {new}", line.trim_end().trim_end_matches("[unverified]").trim_end())
+                    *line = format!("{} {new}", line.trim_end().trim_end_matches("[unverified]").trim_end());
                 }
             }
         }

@@ -175,7 +175,7 @@ impl AppMap {
             let key = (row.start(), row.to.clone());
             match ratings.get(&key) {
                 Some(&rating) if rating != row.rating && rating.verified.is_some() => {
-                    rows.push(table.rate(line, rating))
+                    rows.push(table.rate(line, rating));
                 }
                 None if (starts.contains(&key.0) || gone(&row)) && table.is_generated(line) => continue,
                 _ => rows.push(line.clone()),

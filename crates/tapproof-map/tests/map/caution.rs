@@ -41,6 +41,8 @@ fn what_commits_is_known_by_its_word_its_state_or_its_place() {
         "textbox Name\nbutton Cancel\nbutton Onward",
         "dialog Start over?\n  button Why not",
         "heading Are you certain?\nbutton Absolutely",
+        "heading Subscription\ntext Monthly\ntext Active\ntext Renews soon\nbutton Cancel",
+        "dialog Cancel this order?\n  button Cancel",
         "list\n  item\n    text Coffee\n    button Add",
     ] {
         // A row's own button is narrower than the row.

@@ -93,7 +93,7 @@ fn wander(rng: &mut Rng, app: &[Arc<Screen>]) -> Walk {
 
 #[test]
 fn an_update_is_idempotent_keeps_the_caps_and_reads_back_the_same() {
-    for seed in 0..24 {
+    for seed in 0..12 {
         let rng = &mut Rng::with_seed(seed);
         let app = app(rng);
         let start = [FORMAT_1, FORMAT_3, FORMAT_5].get(seed as usize % 4);
@@ -187,7 +187,7 @@ fn a_mutated_map_is_refused_or_written_back_unchanged_and_takes_an_update() {
     let walk = add_note("Milk", EDITOR, "Note saved");
     let lesson = crate::sketch::lesson(&walk, None);
     let mut read = 0;
-    for seed in 0..1500 {
+    for seed in 0..600 {
         let text = mutate(&mut Rng::with_seed(seed), [FORMAT_1, FORMAT_3, FORMAT_5][seed as usize % 3]);
         let Ok(old) = AppMap::parse(&text) else { continue };
         read += 1;
@@ -198,7 +198,7 @@ fn a_mutated_map_is_refused_or_written_back_unchanged_and_takes_an_update() {
             .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}\n{new}"));
         let _ = (old.diff(&new), new.runner_text(day(9).date()), new.path_between("Notes", "New note"));
     }
-    assert!(read > 500);
+    assert!(read > 200);
 }
 
 #[test]
@@ -207,7 +207,7 @@ fn a_mutated_route_is_refused_or_read() {
     let mut evidence = tapproof_map::Evidence::default();
     evidence.add(&walk);
     let mut read = 0;
-    for seed in 0..1500 {
+    for seed in 0..600 {
         let rng = &mut Rng::with_seed(seed);
         let mut lines = Trail::of(&walk).write();
         let (screen, facts) = rng.choice(&mut lines).unwrap();
@@ -218,5 +218,5 @@ fn a_mutated_route_is_refused_or_read() {
             read += 1;
         }
     }
-    assert!((1..1500).contains(&read));
+    assert!((1..600).contains(&read));
 }

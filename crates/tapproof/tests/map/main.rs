@@ -1,5 +1,6 @@
 //! The App Map, readiness, regression selection and drafts, through the binary.
 
+mod captures;
 mod drafts;
 mod files;
 mod pocket;
