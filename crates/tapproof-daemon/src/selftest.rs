@@ -80,11 +80,11 @@ fn exercise(
     Ok(Some(match capability {
         Capability::Tree if screen.is_blank() => return Err(Code::TreeUnreadable.error("the tree is empty")),
         Capability::Tree => {
-            let timed = |_| {
+            let read = |_| {
                 let began = Instant::now();
                 surface.read(budget).map(|_| began.elapsed())
             };
-            let mut times = (0..READS).map(timed).collect::<Result<Vec<Duration>>>()?;
+            let mut times = (0..READS).map(read).collect::<Result<Vec<Duration>>>()?;
             times.sort_unstable();
             format!(
                 "{} nodes, {} listed, {:.1?} a read",

@@ -72,9 +72,15 @@ impl Act<'_> {
 
     /// Records what the watch saw since `before`.
     pub fn record(&mut self, watch: &Watch, before: &Screen) {
-        self.trace.changed = watch.shows_effect(before);
+        self.trace.changed =
+            watch.shows_effect(before, self.is_swipe() || self.session.ambience.shifts() < 2);
         self.trace.settled = watch.is_settled();
         self.trace.passing.clone_from(&watch.passing);
+    }
+
+    /// Movement is all that a swipe is for, so it counts even on a screen that also shifts by itself.
+    pub fn is_swipe(&self) -> bool {
+        matches!(self.trace.gesture, Some(Gesture::Swipe { .. }))
     }
 
     pub fn skip(&mut self) {

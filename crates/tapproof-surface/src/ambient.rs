@@ -43,6 +43,8 @@ pub(crate) struct Ambience {
     pulses: HashMap<usize, Pulse>,
     /// How long this screen has been watched with no input. Whatever ticks faster has shown itself.
     pub watched: Duration,
+    /// When the layout last shifted with no input, and the time before that.
+    shifts: [Option<Instant>; 2],
 }
 
 impl Ambience {
@@ -66,8 +68,12 @@ impl Ambience {
         let at_rest = old.motion == Motion::Still && !old.loading && !old.has_spinner();
         let spontaneous =
             at_rest || last_input.is_none_or(|input| read_at.saturating_duration_since(input) >= WAKE);
+        let changes = Changes::between(old, new);
+        if changes.moved && !changes.in_content() && spontaneous && !across_input {
+            self.shifts = [Some(now), self.shifts[0]];
+        }
         let mut pulses = HashMap::new();
-        for (from, to) in self.pairs(old, new) {
+        for (from, to) in self.pairs(old, new, &changes) {
             let known = self.pulses.get(&from).copied();
             let pulse = if !ticked(&old.nodes()[from], &new.nodes()[to]) {
                 known.filter(|pulse| !pulse.has_stopped(now))
@@ -99,9 +105,13 @@ impl Ambience {
         self.pulses.get(&index).is_some_and(|pulse| pulse.is_suspect())
     }
 
+    /// How often the layout has lately shifted by itself, up to two. After two, movement proves nothing.
+    pub fn shifts(&self) -> usize {
+        self.shifts.iter().flatten().filter(|shift| shift.elapsed() < SUSPICION * 2).count()
+    }
+
     /// The same nodes, old and new. A ticking node amid other changes is found by its place.
-    fn pairs(&self, old: &Screen, new: &Screen) -> HashMap<usize, usize> {
-        let changes = Changes::between(old, new);
+    fn pairs(&self, old: &Screen, new: &Screen, changes: &Changes) -> HashMap<usize, usize> {
         let mut pairs: HashMap<usize, usize> = changes.kept.iter().chain(&changes.updated).copied().collect();
         for &from in self.pulses.keys().take(64) {
             let was = &old.nodes()[from];

@@ -107,8 +107,9 @@ impl Watch {
     }
 
     /// Whether the app did anything since `before`, lastingly or in passing.
-    pub fn shows_effect(&self, before: &Screen) -> bool {
-        let lasting = Changes::between(before, &self.screen);
+    pub fn shows_effect(&self, before: &Screen, movement_counts: bool) -> bool {
+        let mut lasting = Changes::between(before, &self.screen);
+        lasting.moved &= movement_counts;
         let ambient = |index: usize| {
             let now = lasting.kept.iter().find(|pair| pair.0 == index);
             now.is_some_and(|pair| self.screen.nodes()[pair.1].is(tapproof_screen::States::AMBIENT))

@@ -30,7 +30,7 @@ impl Act<'_> {
             // Where the platform cannot say that the app has reacted, "nothing happened" takes time to show.
             if expectation.expect_no_change || watch.screen.motion == Motion::Unknown {
                 let late = !window.passed();
-                watch.until(self.session, window, self.budget, |watch| watch.shows_effect(before))?;
+                watch.until(self.session, window, self.budget, |watch| watch.shows_effect(before, true))?;
                 if late {
                     watch.settle(self.session, self.budget)?;
                 }
@@ -77,8 +77,8 @@ impl Act<'_> {
             let misses = conditions.misses(screen);
             // While a request is out, what the screen shows may still be rolled back.
             let at_rest = !screen.loading && (watch.is_still() || settling.passed());
-            let needs_window =
-                !window.passed() && (!unseen.is_empty() || (held_before && !watch.shows_effect(before)));
+            let needs_window = !window.passed()
+                && (!unseen.is_empty() || (held_before && !watch.shows_effect(before, true)));
             if misses.is_empty() && !needs_window && (at_rest || timeout.passed()) {
                 return Ok(());
             }
@@ -92,7 +92,7 @@ impl Act<'_> {
         }
     }
 
-    /// When all that changed is text in its place, it may be a clock that has not been seen ticking yet.
+    /// When all that changed is text in its place, or places alone, it may be a clock that has not been seen ticking yet.
     /// So the screen is watched until it has had `needed` with no input, and a text that ticks is followed up.
     fn rule_out_clocks(&mut self, watch: &mut Watch, before: &Screen, needed: Duration) -> Result<()> {
         let limit = self.budget.deadline.within(SUSPICION);
@@ -103,6 +103,9 @@ impl Act<'_> {
             let seems_an_effect = changes.is_effect();
             let unwatched = |index: usize| !left.is_zero() && !watch.screen.nodes()[index].is_control();
             changes.updated.retain(|pair| !ambience.suspects(pair.1) && !unwatched(pair.1));
+            let shifts = ambience.shifts();
+            let movement_in_doubt = !self.is_swipe() && (shifts == 1 || (shifts == 0 && !left.is_zero()));
+            changes.moved &= !movement_in_doubt;
             if !seems_an_effect || changes.is_effect() {
                 break;
             }

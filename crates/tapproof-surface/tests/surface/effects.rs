@@ -38,6 +38,16 @@ fn a_clock_that_ticks_during_the_very_first_action_is_no_effect() {
 }
 
 #[test]
+fn a_layout_that_keeps_shifting_by_itself_is_no_effect_of_a_tap() {
+    let app = App::new(|now| {
+        screen(&format!("button|Save\n{}text|Hi", "group|\n".repeat(now.inputs * 2 + now.reads)))
+    });
+    assert_eq!(app.code("tap --label Save --expect-text Hi"), Some(Code::NoEffect));
+    let app = App::new(|now| screen(&format!("button|Top\n{}text|Hi", "group|\n".repeat(now.inputs))));
+    assert!(app.run("tap --label Top").changed, "one move in answer to a tap is an effect");
+}
+
+#[test]
 fn a_ticker_does_not_keep_a_screen_from_settling() {
     let app = App::new(|now| {
         let mut screen = screen(&format!("button|Add\ntext|{} items\ntext|{}", now.inputs, 1000 - now.reads));
