@@ -60,7 +60,7 @@ function result(scenario: Scenario, trial: string): Outcome | undefined {
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
 }
 
-/** Keeps what a trial gave. One that could not run, or whose model was out of reach, is left for the next resume. */
+/** Keeps what a trial gave. One that could not run, or whose model or browser was out of reach, is left for the next resume. */
 async function keep(scenario: Scenario, trial: string, run: (folder: string) => Promise<Outcome>): Promise<void> {
   if (result(scenario, trial)) return;
   const folder = folderOf(scenario, trial);
@@ -68,7 +68,7 @@ async function keep(scenario: Scenario, trial: string, run: (folder: string) => 
   mkdirSync(folder, { recursive: true });
   try {
     const outcome = await run(folder);
-    if (/model did not answer:|model's server rejected|run was stopped/.test(outcome.reason)) throw new Error(outcome.reason);
+    if (/model did not answer|model's server rejected|run was stopped|browser answered/.test(outcome.reason)) throw new Error(outcome.reason);
     writeFileSync(join(folder, "outcome.json"), JSON.stringify(outcome));
     console.error(`${scenario.id} ${trial}: ${outcome.verdict}, ${outcome.calls} calls. ${outcome.reason}`);
   } catch (error) {

@@ -91,8 +91,8 @@ impl<'r> Player<'r> {
         let exact =
             attempt.record.entries[self.told..].iter().filter_map(|entry| match entry.written.parse() {
                 Ok(Step::Action(action)) => Some(Earlier::Exact(Box::new(action))),
-                Ok(Step::Relaunch {}) => Some(Earlier::Prose("Relaunch the app.".into())),
-                _ => None,
+                Ok(Step::Query(_)) | Err(_) => None,
+                Ok(_) => Some(Earlier::Prose(entry.written.clone())),
             });
         self.earlier.extend(exact);
         // They describe the state before the first step, which a preset has yet to reach and a step may have left.

@@ -6,6 +6,7 @@ mod exam;
 mod question;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod wording;
 
 use std::path::{Path, PathBuf};
