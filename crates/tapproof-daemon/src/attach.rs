@@ -55,7 +55,7 @@ impl Daemon {
             self.claims.update(|claim| {
                 claim.attached &= claim.task.name != call.task.name
                     || claim.identity == target.identity
-                    || claim.attachment.is_none()
+                    || claim.attachment.is_none();
             });
         }
         self.claim(call, &target, Purpose::Attach)

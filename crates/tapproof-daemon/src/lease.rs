@@ -86,7 +86,7 @@ impl Daemon {
                 lease.started = false;
                 self.claims.update(|claim| {
                     claim.attached =
-                        lease.holds(claim) || (claim.attached && claim.task.name != call.task.name)
+                        lease.holds(claim) || (claim.attached && claim.task.name != call.task.name);
                 });
                 encode(())
             }

@@ -50,7 +50,7 @@ impl Daemon {
         let checks: Vec<Check> = Capability::ALL.iter().map(check).collect();
         let mut target = attachment.target();
         target.owner = None;
-        let note = runtime.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+        let note = runtime.note.as_ref().map_or_default(|note| format!(" ({note})"));
         let (version, os, arch) = (env!("CARGO_PKG_VERSION"), consts::OS, consts::ARCH);
         let summary = format!(
             "tapproof {version} on {os} {arch}\n{}\nruntime {}{note}\n{}",

@@ -90,7 +90,7 @@ impl Daemon {
             let _ = write!(text, "\nforeground app {}", Quoted(app));
         }
         if let Some(runtime) = &runtime {
-            let note = runtime.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+            let note = runtime.note.as_ref().map_or_default(|note| format!(" ({note})"));
             let can: Vec<String> = runtime.capabilities.iter().map(ToString::to_string).collect();
             let _ = write!(text, "\nruntime {}{note}: {}", runtime.name, can.join(" "));
         }
@@ -149,8 +149,7 @@ impl Daemon {
 
 pub(crate) fn check_lines(checks: &[Check]) -> String {
     let line = |check: &Check| {
-        let next =
-            check.next_action.as_ref().map(|next| format!("\n         next: {next}")).unwrap_or_default();
+        let next = check.next_action.as_ref().map_or_default(|next| format!("\n         next: {next}"));
         format!("{:8} {}: {}{next}", if check.ok { "ok" } else { "problem" }, check.name, check.detail)
     };
     lines(checks.iter().map(line), "")

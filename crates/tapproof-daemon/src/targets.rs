@@ -157,6 +157,6 @@ impl Daemon {
 /// One line, such as `web-1 "Chromium" web browser local online`.
 pub(crate) fn describe(target: &Target) -> String {
     let Target { id, name, platform, kind, transport, state, owner, .. } = target;
-    let owner = owner.as_ref().map(|owner| format!(" owner={}", Quoted(owner))).unwrap_or_default();
+    let owner = owner.as_ref().map_or_default(|owner| format!(" owner={}", Quoted(owner)));
     format!("{id} {} {platform} {kind} {transport} {state}{owner}", Quoted(name))
 }

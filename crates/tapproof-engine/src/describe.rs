@@ -85,14 +85,18 @@ pub(crate) fn rerun(run: &Run, file: &str, target: Option<&Target>) -> String {
     let mut words = vec!["tapproof".to_owned()];
     let mut flag = |name: &str, value: String| words.extend([name.to_owned(), value]);
     if let Some(bugs) = &run.demo {
-        for bug in bugs { flag("--bug", bug.clone()); }
+        for bug in bugs {
+            flag("--bug", bug.clone());
+        }
         words.insert(1, "demo".into());
     } else if file.is_empty() {
         return String::new();
     } else {
         flag("qa", "run".into());
         let named_target = target.map(|target| &target.id).filter(|id| options.stage.target.contains(id));
-        if let Some(id) = named_target { flag("--target", id.clone()); }
+        if let Some(id) = named_target {
+            flag("--target", id.clone());
+        }
         options.stage.app.iter().for_each(|app| flag("--app", named(run, app)));
         options
             .stage

@@ -174,7 +174,7 @@ impl fmt::Display for Node {
         }
         match &self.id {
             Some(id) if self.label.is_empty() || (self.is_control() && !f.alternate()) => {
-                write!(f, " id={}", Quoted(id))?
+                write!(f, " id={}", Quoted(id))?;
             }
             None if self.label.is_empty() && self.is_control() => write!(f, " at={}", self.bounds.center())?,
             _ => {}

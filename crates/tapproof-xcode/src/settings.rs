@@ -45,7 +45,7 @@ fn json<T: DeserializeOwned>(output: &str) -> Option<T> {
 }
 
 pub fn schemes(output: &str) -> Vec<String> {
-    json::<Listing>(output).map(|listing| listing.project.schemes).unwrap_or_default()
+    json::<Listing>(output).map_or_default(|listing| listing.project.schemes)
 }
 
 /// The app among a scheme's targets, which may also be extensions, frameworks, App Clips and watch apps.

@@ -43,7 +43,7 @@ pub fn batch(context: &Context) -> ExitCode {
         match command.map(|command| client.ask(Request::App(command?), format(context))) {
             None => {}
             Some(Ok(answer)) if context.json => {
-                results.push(serde_json::from_slice(&answer).unwrap_or_default())
+                results.push(serde_json::from_slice(&answer).unwrap_or_default());
             }
             Some(Ok(answer)) => output::print(answer),
             Some(Err(error)) if context.json => {

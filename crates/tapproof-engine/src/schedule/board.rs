@@ -156,7 +156,9 @@ impl<'a> Board<'a> {
                 // What another case sees may yet show that one of these is affected.
                 let rest: Vec<_> = ledger.pending.iter().copied().collect();
                 if ledger.running.is_empty() && first_affected(rest.clone()).is_none() {
-                    for at in rest { self.leave_out(state, at); }
+                    for at in rest {
+                        self.leave_out(state, at);
+                    }
                 }
                 return None;
             }

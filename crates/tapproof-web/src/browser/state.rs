@@ -87,7 +87,7 @@ impl State {
             }
             "Runtime.bindingCalled" if params["payload"] == "tapped" => self.landing = Some(Landing::Tapped),
             "Runtime.bindingCalled" if params["payload"] == "strayed" => {
-                self.landing = Some(Landing::Strayed)
+                self.landing = Some(Landing::Strayed);
             }
             "Target.attachedToTarget" => self.tabs.push(Tab::adopt(&params, &self.user_agent, outbox)),
             "Target.detachedFromTarget" => self.tabs.retain(|tab| params["sessionId"] != *tab.session),

@@ -138,7 +138,7 @@ impl Driver for WebDriver {
             }
             match png(&self.browser, &session, deadline.within(ATTEMPT)) {
                 Err(error) if error.code != Code::TargetOffline && !deadline.passed() => {
-                    self.wait_for_change(deadline)
+                    self.wait_for_change(deadline);
                 }
                 picture => return picture,
             }

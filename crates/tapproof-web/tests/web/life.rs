@@ -108,7 +108,7 @@ fn a_page_that_is_not_served_fails_to_launch_and_leaves_no_target() {
         platform.start(&Start::Web { url: closed.to_string() }, &environment(), deadline()).unwrap_err();
     assert_eq!(error.code, Code::LaunchFailed);
     assert!(error.message.contains("CONNECTION_REFUSED"), "{error}");
-    assert!(platform.targets(&environment(), deadline()).unwrap().is_empty());
+    assert_eq!(platform.targets(&environment(), deadline()).unwrap(), [] as [tapproof_protocol::Target; 0]);
 }
 
 #[test]

@@ -13,10 +13,7 @@ use tapproof_engine::{Event, Finished, Job, Listener};
 use tapproof_protocol::{Cancel, Code, Error, Result};
 use tapproof_record::{CaseReport, Verdict};
 
-use crate::{
-    Context,
-    output,
-};
+use crate::{Context, output};
 
 /// The status of a command that proved nothing, and that of a process ended by Ctrl-C.
 const UNPROVEN: u8 = 3;
@@ -33,7 +30,8 @@ pub struct Terminal {
 impl Terminal {
     /// Runs a command for an agent, and gives what it would have printed and whether its status was 0.
     pub fn collect(job: Job, command: impl FnOnce(&Self) -> Result<ExitCode>) -> Result<(String, bool)> {
-        let terminal = Self { job, json: false, bar: ProgressBar::hidden(), collected: Some(RefCell::default()) };
+        let terminal =
+            Self { job, json: false, bar: ProgressBar::hidden(), collected: Some(RefCell::default()) };
         let status = command(&terminal)?;
         Ok((terminal.collected.unwrap_or_default().into_inner().trim().into(), status == ExitCode::SUCCESS))
     }
@@ -64,8 +62,12 @@ impl Terminal {
         // Without a handler Ctrl-C still ends the process, and the daemon frees its targets.
         let _ = ctrlc::set_handler(stop);
         let listener = Printer { bar: bar.clone(), may_ask: !context.json };
-        let terminal =
-            Self { job: Job::new(context.caller.clone(), cancel, listener), json: context.json, bar, collected: None };
+        let terminal = Self {
+            job: Job::new(context.caller.clone(), cancel, listener),
+            json: context.json,
+            bar,
+            collected: None,
+        };
         let outcome = command(&terminal);
         terminal.bar.finish_and_clear();
         outcome.unwrap_or_else(|error| refuse(&error, context.json))
