@@ -1,6 +1,7 @@
 //! `report.html`: one file that needs no script and no network.
 
 mod chart;
+mod embed;
 mod film;
 mod pictures;
 
@@ -14,11 +15,21 @@ use self::chart::{Chart, THUMB_HEIGHT, THUMB_WIDTH};
 use self::pictures::Pictures;
 use crate::wording;
 
+/// The most bytes of a page with up to 100 cases, and of each further hundred.
+const MOST_BYTES: usize = 19_900_000;
+
 /// The text of `report.html`. A picture that is missing from the run's folder is left out.
 pub fn html(report: &Report, run: &Path) -> String {
     let screens = report.map.iter().flat_map(|map| &map.screens);
     let names = screens.map(|screen| (screen.id.as_str(), screen.name.as_str())).collect();
-    Page { report, pictures: Pictures::load(report, run), names }.to_string()
+    let page = Page { report, pictures: Pictures::of(report, run), names };
+    let mut text = page.to_string();
+    let most = MOST_BYTES / 100 * report.cases.len().max(100);
+    // However much text there is, the pictures keep a share.
+    let room = most.saturating_sub(text.len()).max(most / 5);
+    text.push_str("\n<svg class=\"store\" aria-hidden=\"true\">\n");
+    embed::embed(&mut text, &page.pictures.all, room);
+    text + "</svg>\n</body>\n</html>\n"
 }
 
 #[derive(Template)]

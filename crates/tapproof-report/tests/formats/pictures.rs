@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use image::{Rgb, RgbImage};
-use tapproof_record::{Frame, MapScreen, MapTransition, Report};
+use tapproof_record::{Frame, MapScreen, MapTransition, Report, Verdict};
 use tapproof_report::html;
 
 use crate::stored;
@@ -63,12 +63,23 @@ fn a_hundred_cases_stay_under_20_mb_with_every_picture() {
             save_noise(&run.path().join(&name), seed, (117, 253));
             Frame { screenshot: Some(name), ..Frame::default() }
         };
-        case.actions = (0..3).map(frame).collect();
+        (case.actions, case.verdict) = ((0..3).map(frame).collect(), Verdict::Pass);
     }
     // Embedded as they are, these 27 MB would take 35.
     let page = html(&report, run.path());
     assert!(page.len() < 20_000_000, "{}", page.len());
     assert_eq!(page.matches("data:image/").count(), 300);
+    let untouched = page.matches("data:image/png").count();
+    assert!(untouched > 100, "only {untouched} pictures were spared the cost of scaling");
+}
+
+#[test]
+fn large_pictures_that_fit_together_go_in_as_they_are() {
+    let run = tempfile::tempdir().unwrap();
+    for (name, seed) in [("evidence/a.png", 1), ("evidence/b.png", 2)] {
+        save_noise(&run.path().join(name), seed, (390, 844));
+    }
+    assert_eq!(html(&stored(), run.path()).matches("data:image/png").count(), 2);
 }
 
 #[test]
