@@ -4,11 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use tapproof_host::process::{self, Ending};
-use tapproof_host::{Cancel, Deadline, os};
+use tapproof_host::{Cancel, Deadline, digest, os};
 
-use crate::{Answer, ModelError, Prompt, image_extension};
+use crate::{Answer, ModelError, Prompt, picture};
 
 const REPLY_BYTES: usize = 1 << 20;
+/// A larger file is a compiled program or a model's weights, and too slow to read for each run.
+const SCRIPT_BYTES: u64 = 1 << 20;
 
 /// Variables that would tell the program where the cases are.
 const WHEREABOUTS: [&str; 3] = ["PWD", "OLDPWD", "INIT_CWD"];
@@ -41,10 +43,20 @@ impl Program {
         program.rsplit(['/', '\\']).next().unwrap_or_default().trim_matches(['"', '\'', ';'])
     }
 
+    /// A digest of each file that the line names. `./judge.sh` is another model in another project, or
+    /// once it is edited, and must not inherit the exam and the verdicts of the first.
+    pub(crate) fn scripts(&self) -> String {
+        let words = self.words.clone().or_else(|| shlex::split(&self.line)).unwrap_or_default();
+        let is_script = |word: &&String| {
+            let file = Path::new(word).metadata().ok().filter(|_| Path::new(word).is_absolute());
+            file.is_some_and(|file| file.is_file() && file.len() <= SCRIPT_BYTES)
+        };
+        words.iter().filter(is_script).filter_map(|word| std::fs::read(word).ok()).map(digest).collect()
+    }
+
     pub(crate) fn ask(
         &self,
         prompt: &Prompt,
-        images: &[Vec<u8>],
         deadline: Deadline,
         cancel: &Cancel,
     ) -> Result<Answer, ModelError> {
@@ -54,8 +66,8 @@ impl Program {
             "{}\n\nReply with one JSON object that fits this schema, and nothing else:\n{}\n\n---\n\n{}",
             prompt.system, prompt.schema, prompt.user
         )];
-        for (number, image) in (1..).zip(images) {
-            let name = format!("screenshot-{number}.{}", image_extension(image));
+        for (number, image) in (1..).zip(&prompt.images) {
+            let name = format!("screenshot-{number}.{}", picture::extension(image));
             std::fs::write(folder.path().join(&name), image).map_err(cannot_run)?;
             input.push(format!("Attached image: ./{name}"));
         }

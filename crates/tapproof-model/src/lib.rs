@@ -6,8 +6,8 @@
 mod command;
 mod error;
 mod http;
+mod picture;
 mod reply;
-mod retry;
 mod transcript;
 mod variables;
 
@@ -50,10 +50,6 @@ pub struct Prompt {
     pub images: Vec<Vec<u8>>,
     /// The JSON Schema of the reply.
     pub schema: serde_json::Value,
-}
-
-fn image_extension(image: &[u8]) -> &'static str {
-    if image.starts_with(&[0xff, 0xd8]) { "jpeg" } else { "png" }
 }
 
 /// What came back, before it is parsed.
@@ -114,9 +110,11 @@ impl Model {
             _ => reads_images,
         };
         let url = choice.url.as_deref().unwrap_or_default();
+        let scripts =
+            if let Backend::Command(program) = &backend { program.scripts() } else { String::new() };
         let value_of = |name: &String| Some((name.clone(), std::env::var(name).ok()?));
         Ok(Self {
-            identity: digest(format!("{provider}:{name}\n{url}")),
+            identity: digest(format!("{provider}:{name}\n{url}{scripts}")),
             keys: keys_in_environment(),
             redactor: Redactor::new(&Secrets(choice.secrets.iter().filter_map(value_of).collect())),
             ..Self::with_backend(shown, backend).reading_images(reads_images)
@@ -157,7 +155,7 @@ impl Model {
         &self.name
     }
 
-    /// A digest of the whole name and the server, for cache keys.
+    /// A digest of the whole name, the server and a command's scripts, for cache keys.
     pub fn identity(&self) -> &str {
         &self.identity
     }
@@ -177,12 +175,13 @@ impl Model {
         let started = Instant::now();
         let [system, user] =
             [&prompt.system, &prompt.user].map(|text| self.redactor.redact(text).into_owned());
-        let prompt = &Prompt { system, user, ..prompt.clone() };
-        let images = if self.reads_images { prompt.images.as_slice() } else { &[] };
+        let images = prompt.images.iter().filter(|_| self.reads_images);
+        let images = images.map(|image| picture::within_limit(image)).collect();
+        let prompt = &Prompt { system, user, images, schema: prompt.schema.clone() };
         let deadline = Deadline::after(timeout);
         let answer = match &*self.backend {
-            Backend::Http(server) => server.ask(prompt, images, deadline, &self.cancel),
-            Backend::Command(program) => program.ask(prompt, images, deadline, &self.cancel),
+            Backend::Http(server) => server.ask(prompt, deadline, &self.cancel),
+            Backend::Command(program) => program.ask(prompt, deadline, &self.cancel),
             Backend::Scripted(script) => script(prompt).map(Answer::from),
         };
         let answer = answer.unwrap_or_else(|fault| Answer {
@@ -200,7 +199,7 @@ impl Model {
             model: self.name.clone(),
             system: prompt.system.clone(),
             user: prompt.user.clone(),
-            images: images.iter().map(digest).collect(),
+            images: prompt.images.iter().map(digest).collect(),
             usage: Usage::of_call(answer.tokens, &sent_text, &received),
             received,
             error: result.as_ref().err().map(ToString::to_string),

@@ -45,3 +45,15 @@ fn a_program_that_hangs_or_floods_gives_no_reply() {
     assert_eq!(ask(&slow.cancelled_by(crate::raised())), Err(ModelError::Interrupted));
     assert_eq!(ask(&open("cmd:head -c 2000000 /dev/zero", None).unwrap()), Err(ModelError::Truncated));
 }
+
+#[test]
+fn an_edited_script_is_another_model() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("judge.sh");
+    let identity = |text: &str| {
+        std::fs::write(&script, text).unwrap();
+        open(&format!("cmd:sh {}", script.display()), None).unwrap().identity().to_owned()
+    };
+    assert_eq!(identity("ask large"), identity("ask large"));
+    assert_ne!(identity("ask large"), identity("ask tiny"));
+}
