@@ -176,6 +176,10 @@ impl Conditions {
 
     fn in_state(&self, node: &Node) -> bool {
         let has_value = |wanted: &str| match &node.value {
+            // The field holds this text or none, so neither can be confirmed or ruled out.
+            Some(value) if node.is(States::MAYBE_HINT) => {
+                self.wants_none() && (value == wanted || wanted.is_empty())
+            }
             Some(value) => value == wanted || (!node.is_editable() && fold(value) == fold(wanted)),
             // A secure field's value is unknown, so it can be neither confirmed nor ruled out.
             None if node.is(States::FILLED) => self.wants_none(),

@@ -36,6 +36,8 @@ bitflags::bitflags! {
         const REDACTED = 1 << 15;
         /// Sends a form when pressed.
         const SUBMIT = 1 << 16;
+        /// A field whose value may be its hint: the platform reports the two alike.
+        const MAYBE_HINT = 1 << 17;
     }
 }
 
@@ -126,7 +128,7 @@ impl Node {
 
     /// Marks the field secure and drops its value.
     pub fn conceal(&mut self) {
-        self.states |= States::SECURE;
+        self.states = (self.states | States::SECURE) - States::MAYBE_HINT;
         if self.value.take().is_some_and(|value| !value.is_empty()) {
             self.states |= States::FILLED;
         }
@@ -135,6 +137,7 @@ impl Node {
     /// The words for its states, as a snapshot prints them.
     pub fn state_words(&self) -> impl Iterator<Item = &'static str> {
         let flags = [
+            (States::MAYBE_HINT, "maybe-hint"),
             (States::SECURE, "secure"),
             (States::CHECKED, "checked"),
             (States::SELECTED, "selected"),

@@ -31,6 +31,9 @@ impl Act<'_> {
         };
         let refuse = |node: &Node| match node {
             _ if node.is(States::SECURE) && secret.is_none() => Err(secure(node)),
+            _ if node.is(States::MAYBE_HINT) && node.value.as_ref() == Some(&text) => Err(Code::Unsupported
+                .error(format!("{} shows this text already, perhaps only as its hint", describe(node)))
+                .next("Fill in other text, which can be read back.")),
             _ if node.is_editable() => Ok(()),
             _ => Err(Code::NotEditable.error(format!("{} takes no text", describe(node)))),
         };
@@ -113,8 +116,10 @@ impl Act<'_> {
         let find = |screen: &Screen| {
             same_element(&control.screen, control.index, screen).map(|at| screen.nodes()[at].clone())
         };
-        let taken =
-            |watch: &Watch| find(&watch.screen).is_some_and(|node| !node.is(States::SECURE) && holds(&node));
+        let taken = |watch: &Watch| {
+            find(&watch.screen)
+                .is_some_and(|node| !node.is(States::SECURE | States::MAYBE_HINT) && holds(&node))
+        };
         watch.settle(self.session, self.budget)?;
         if !taken(&watch) {
             let limit = self.budget.deadline.within(READ_BACK);
@@ -129,9 +134,13 @@ impl Act<'_> {
             None => node.value.unwrap_or_default(),
         });
         let quote = |text: &str| Quoted(&shorten(text, 300)).to_string();
-        let found = actual
-            .as_deref()
-            .map_or("is gone, so it cannot be seen to hold".into(), |a| format!("holds {}, not", quote(a)));
+        let found = match actual.as_deref() {
+            None => "is gone, so it cannot be seen to hold".into(),
+            Some(actual) if find(&watch.screen).is_some_and(|node| node.is(States::MAYBE_HINT)) => {
+                format!("shows {}, which may be its hint, so it cannot be seen to hold", quote(actual))
+            }
+            Some(actual) => format!("holds {}, not", quote(actual)),
+        };
         let mut error =
             Code::ValueMismatch.error(format!("{} {found} {}", describe(control.node()), quote(expected)));
         if control.node().role != Role::Textbox {

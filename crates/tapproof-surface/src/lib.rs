@@ -8,6 +8,7 @@ mod driver;
 mod effect;
 mod enter;
 mod follow;
+mod hints;
 mod idle;
 mod listing;
 mod locate;

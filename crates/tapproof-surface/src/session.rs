@@ -9,7 +9,9 @@ use parking_lot::Mutex;
 use tapproof_protocol::{Code, Crash, Deadline, Error, Image, Redactor, Result};
 use tapproof_screen::{ConnectionState, Screen};
 
-use crate::{Budget, Driver, Input, ambient::Ambience, privacy::Privacy, refs::Refs, timeline::Timeline};
+use crate::{
+    Budget, Driver, Input, ambient::Ambience, hints::Hints, privacy::Privacy, refs::Refs, timeline::Timeline,
+};
 
 /// What is known of the connection without asking the target.
 #[derive(Clone)]
@@ -66,6 +68,7 @@ pub(crate) struct Session {
     pub board: Arc<Mutex<Board>>,
     pub privacy: Privacy,
     pub ambience: Ambience,
+    hints: Hints,
     pub refs: Refs,
     pub latest: Option<Read>,
     pub last_input: Option<LastInput>,
@@ -81,6 +84,7 @@ impl Session {
             board,
             privacy: Privacy::default(),
             ambience: Ambience::default(),
+            hints: Hints::default(),
             refs: Refs::default(),
             latest: None,
             last_input: None,
@@ -112,6 +116,7 @@ impl Session {
             }
         };
         self.privacy.protect(&mut screen);
+        self.hints.confirm(&mut screen);
         if let Some(latest) = &self.latest {
             self.ambience.observe(
                 (&latest.screen, latest.at),
@@ -138,6 +143,7 @@ impl Session {
         let sent = self.call(|driver| driver.send(input, budget.for_driver()));
         if sent.as_ref().err().is_none_or(may_have_been_sent) {
             self.touched();
+            self.hints.sent(input, self.latest.as_ref().map(|read| read.screen.clone()));
         }
         sent.map_err(|error| {
             if error.is_disconnection() || error.code == Code::Timeout {
@@ -155,6 +161,7 @@ impl Session {
         self.standing_spinner.get_or_insert_with(|| screen.as_deref().is_some_and(Screen::has_spinner));
         self.last_input = Some(LastInput { at: Instant::now(), screen });
         self.refs.invalidate();
+        self.hints.touched();
     }
 
     pub fn crash(&self, budget: &Budget) -> Result<Option<Crash>> {

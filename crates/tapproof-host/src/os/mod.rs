@@ -4,5 +4,7 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-pub use system::{Listener, Socket, close_inherited_descriptors, detached, make_private_folder, shell};
-pub(crate) use system::{Tether, grouped, new_file_permissions, short_folder};
+pub use system::{
+    Listener, Socket, Tether, close_inherited_descriptors, detached, make_private_folder, shell,
+};
+pub(crate) use system::{grouped, new_file_permissions, short_folder};
