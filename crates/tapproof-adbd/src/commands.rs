@@ -115,10 +115,7 @@ fn dump(device: &Shared, console: &Console) -> u8 {
     if device.has(&Fault::SlowDump) {
         thread::sleep(Duration::from_millis(2200));
     }
-    let xml = views::windows(device)
-        .last()
-        .expect("the app's window")
-        .xml(device.has(&Fault::ScaledAndTurned).into());
+    let xml = views::windows(device).last().expect("the app's window").xml(device);
     if device.has(&Fault::CutDump) {
         console.out(&xml.as_bytes()[..xml.len() / 2]);
         return 137;

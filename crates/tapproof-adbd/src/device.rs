@@ -41,6 +41,8 @@ pub enum Fault {
     CutDump,
     /// `uiautomator dump` takes as long as on a real device.
     SlowDump,
+    /// `uiautomator dump` names no hints, as up to Android 14.
+    HintlessDump,
     /// The framework prints a stack trace before any program's output.
     Chatty,
     InjectionDenied,

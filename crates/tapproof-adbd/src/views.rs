@@ -192,7 +192,9 @@ impl Window {
     }
 
     /// As `uiautomator dump` writes it, without the views that are not visible.
-    pub fn xml(&self, rotation: u8) -> String {
+    pub fn xml(&self, device: &Shared) -> String {
+        let (rotation, hints) =
+            (u8::from(device.has(&Fault::ScaledAndTurned)), !device.has(&Fault::HintlessDump));
         let escape = |text: &str| -> String {
             let special = |c: char| "&<>\"\n".contains(c) || c > '\u{ffff}';
             text.chars().map(|c| if special(c) { format!("&#{};", u32::from(c)) } else { c.into() }).collect()
@@ -215,10 +217,8 @@ impl Window {
                 let _ = write!(xml, " {flag}=\"{}\"", view.flags.contains(flag));
             }
             let [left, top, right, bottom] = edges(view.bounds);
-            let _ = write!(
-                xml,
-                " bounds=\"[{left},{top}][{right},{bottom}]\" drawing-order=\"0\" hint=\"{hint}\">"
-            );
+            let newer = if hints { format!(" drawing-order=\"0\" hint=\"{hint}\"") } else { String::new() };
+            let _ = write!(xml, " bounds=\"[{left},{top}][{right},{bottom}]\"{newer}>");
         }
         xml + &"</node>".repeat(open) + "</hierarchy>"
     }

@@ -54,7 +54,7 @@ impl State {
                 let apps = apps.map(|(bundle, name, pid)| App {
                     bundle_id: bundle.into(),
                     name: name.into(),
-                    state: if pid == 0 { 1 } else { 2 },
+                    state: if pid == 0 { 0 } else { 2 },
                     pid,
                 });
                 reply(AppsResponse { apps: apps.into() })
@@ -73,6 +73,11 @@ impl State {
                 if self.spend(Fault::TurnsOnInput) {
                     self.play(&events[..1]);
                     return Err(Status::internal("Simulator display changed during the operation"));
+                }
+                if self.spend(Fault::CutOnInput) {
+                    self.play(&events[..1]);
+                    self.cut_connections();
+                    return Ok(None);
                 }
                 self.play(&events);
                 if self.spend(Fault::ShutsDownOnInput) {
@@ -135,7 +140,7 @@ impl State {
                 }
                 Some(Control::Key(key)) if key.keycode >= 224 => modifiers.push(key.keycode),
                 Some(Control::Key(key)) if !up => self.key(key.keycode, &modifiers),
-                Some(Control::Button(button)) if up => self.button(button.button),
+                Some(Control::Button(button)) if !up => self.button(button.button),
                 _ => {}
             }
         }

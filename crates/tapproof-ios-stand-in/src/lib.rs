@@ -11,8 +11,8 @@ mod xcodebuild;
 
 use std::{
     fs,
-    net::{TcpListener, TcpStream},
-    os::unix::fs::PermissionsExt,
+    net::{Shutdown, TcpListener, TcpStream},
+    os::unix::{fs::PermissionsExt, net::UnixStream},
     path::{Path, PathBuf},
     sync::Arc,
     thread,
@@ -34,6 +34,10 @@ const SPRINGBOARD_PID: u64 = 300;
 pub enum Fault {
     /// The runtime answers no call.
     Hangs,
+    /// Calls wait, and are answered once this fault is gone.
+    Stalled,
+    /// The connection is cut after the next input's first event, and the runtime lives on.
+    CutOnInput,
     FailsToStart,
     NeverStarts,
     /// The runtime takes the next input and ends before it answers.
@@ -78,6 +82,8 @@ pub struct State {
     pub booted: bool,
     folder: PathBuf,
     runtimes: Vec<TcpStream>,
+    /// Each client's connection, with the socket that it came to.
+    connections: Vec<(PathBuf, UnixStream)>,
     pid: Option<u64>,
     last_pid: u64,
     finger_down: bool,
@@ -88,7 +94,18 @@ type Shared = Arc<Mutex<State>>;
 impl State {
     pub fn kill_runtime(&mut self) {
         for runtime in self.runtimes.drain(..) {
-            let _ = runtime.shutdown(std::net::Shutdown::Both);
+            let _ = runtime.shutdown(Shutdown::Both);
+        }
+    }
+
+    /// Cuts every client off. The runtime goes on listening.
+    pub fn cut_connections(&mut self) {
+        self.cut(|_| true);
+    }
+
+    fn cut(&mut self, at: impl Fn(&Path) -> bool) {
+        for (_, connection) in self.connections.extract_if(.., |(socket, _)| at(socket)) {
+            let _ = connection.shutdown(Shutdown::Both);
         }
     }
 
@@ -126,6 +143,7 @@ impl Default for Mac {
             booted: true,
             folder: folder.path().into(),
             runtimes: Vec::new(),
+            connections: Vec::new(),
             pid: None,
             last_pid: 7000,
             finger_down: false,

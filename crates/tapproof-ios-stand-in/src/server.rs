@@ -4,8 +4,10 @@ use std::{
     convert::Infallible,
     fs,
     future::pending,
+    os::fd::AsFd,
     path::Path,
     task::{Context, Poll},
+    time::Duration,
 };
 
 use prost::bytes::{Buf, BufMut};
@@ -14,20 +16,29 @@ use tonic::{
     Request, Response, Status, Streaming,
     body::Body,
     codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder},
-    codegen::{BoxFuture, Service, http, tokio_stream::wrappers::UnixListenerStream},
+    codegen::{
+        BoxFuture, Service, http,
+        tokio_stream::{StreamExt, wrappers::UnixListenerStream},
+    },
     server::{ClientStreamingService, Grpc},
     transport::Server,
 };
 
-use crate::{Call, Shared};
+use crate::{Call, Fault, Shared};
 
-/// Dropping the result closes the socket and every connection, as the end of a process does.
+/// Dropping the result closes the socket, as the end of a process does.
 pub fn start(state: Shared, socket: &Path) -> Runtime {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let runtime = runtime.expect("threads for the server");
     let _ = fs::remove_file(socket);
     let listener = runtime.block_on(async { UnixListener::bind(socket) }).expect("the socket binds");
-    runtime.spawn(Server::builder().serve_with_incoming(Companion(state), UnixListenerStream::new(listener)));
+    let (mac, socket) = (state.clone(), socket.to_owned());
+    let clients = UnixListenerStream::new(listener).map(move |client| {
+        let client = client?;
+        mac.lock().connections.push((socket.clone(), client.as_fd().try_clone_to_owned()?.into()));
+        std::io::Result::Ok(client)
+    });
+    runtime.spawn(Server::builder().serve_with_incoming(Companion(state), clients));
     runtime
 }
 
@@ -62,6 +73,9 @@ impl ClientStreamingService<Vec<u8>> for Method {
             let mut stream = request.into_inner();
             while let Some(message) = stream.message().await? {
                 call.messages.push(message);
+            }
+            while state.lock().has(Fault::Stalled) {
+                tokio::time::sleep(Duration::from_millis(20)).await;
             }
             let answer = state.lock().answer(call)?;
             match answer {

@@ -76,6 +76,7 @@ fn companion(state: &Shared, mut tool: &TcpStream, arguments: &[&str]) -> Outcom
     let _ = io::copy(&mut tool, &mut io::sink());
     drop(serving);
     let mut mac = state.lock();
+    mac.cut(|at| at == socket);
     if let Some(index) = mac.sockets.iter().position(|running| running == socket) {
         mac.sockets.remove(index);
     }

@@ -20,10 +20,10 @@ use tonic::{
 use tonic_prost::ProstCodec;
 
 use crate::{
-    companion::{self, IDLE_LIMIT, Loss, NAME},
+    companion::{self, Loss, NAME},
     document::Document,
     simctl::Simctl,
-    wire::{DescribeResponse, Empty, HidEvent, InfoRequest, InfoResponse},
+    wire::{Empty, HidEvent, InfoRequest, InfoResponse},
 };
 
 /// An iPad's PNG is several times gRPC's usual limit of 4 MiB.
@@ -50,19 +50,7 @@ impl Client {
         let endpoint = Endpoint::from_shared(format!("unix://{}", socket.display()))
             .map_err(|error| Code::Internal.error(format!("{}: {error}", socket.display())))?;
         let _context = EXECUTOR.enter();
-        let (channel, ended) = (endpoint.connect_lazy(), loss.clone());
-        let beat = channel.clone();
-        EXECUTOR.spawn(async move {
-            loop {
-                tokio::time::sleep(IDLE_LIMIT / 5).await;
-                if ended.get().is_some() {
-                    break;
-                }
-                let call = exchange::<_, DescribeResponse>(beat.clone(), "describe", vec![Empty {}]);
-                let _ = tokio::time::timeout(LONGEST_READ, call).await;
-            }
-        });
-        Ok(Self { channel, simctl, loss })
+        Ok(Self { channel: endpoint.connect_lazy(), simctl, loss })
     }
 
     pub fn alive(&self) -> Result<()> {

@@ -6,13 +6,17 @@ use std::{
     io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    sync::{Arc, OnceLock, mpsc},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU32, Ordering},
+        mpsc,
+    },
     thread,
     time::Duration,
 };
 
 use parking_lot::Mutex;
-use tapproof_host::{digest, process::Child};
+use tapproof_host::{os::Tether, process::Child};
 use tapproof_protocol::{Code, Deadline, Environment, Error, Result};
 
 use crate::{os, simctl::Simctl};
@@ -20,8 +24,6 @@ use crate::{os, simctl::Simctl};
 pub const NAME: &str = "idb_companion";
 pub const UPGRADE: &str = "Run `brew update && brew upgrade facebook/fb/idb-companion`.";
 const INSTALL: &str = "Run `brew tap facebook/fb && brew trust facebook/fb && brew install idb-companion`.";
-/// A runtime whose daemon was killed ends itself after this long without a call.
-pub const IDLE_LIMIT: Duration = Duration::from_mins(5);
 const LOG_BYTES_KEPT: usize = 600;
 
 pub fn command(environment: &Environment) -> Result<Command> {
@@ -35,34 +37,29 @@ pub type Loss = Arc<OnceLock<Error>>;
 
 pub struct Companion {
     child: Child,
+    _tether: Tether,
     pub socket: PathBuf,
     pub loss: Loss,
 }
 
 impl Companion {
     pub fn start(simctl: &Simctl, deadline: Deadline) -> Result<Self> {
-        let home = simctl.environment.home();
-        let socket = home.socket(&format!("idb-{}.sock", &digest(&simctl.udid)[..12]));
+        // A runtime unlinks its socket as it ends, so no later one may have the same.
+        static STARTED: AtomicU32 = AtomicU32::new(0);
+        let (home, number) = (simctl.environment.home(), STARTED.fetch_add(1, Ordering::Relaxed));
+        let socket = home.socket(&format!("idb-{}-{number}.sock", std::process::id()));
         let socket = socket.map_err(|error| Error::io(home.path(), &error))?;
         let mut command = command(&simctl.environment)?;
         command
-            .args([
-                "--udid",
-                &simctl.udid,
-                "--only",
-                "simulator",
-                "--log-level",
-                "info",
-                "--terminate-offline",
-                "1",
-            ])
-            .args(["--idle-shutdown-time", &IDLE_LIMIT.as_secs().to_string(), "--grpc-domain-sock"])
+            .args(["--udid", &simctl.udid, "--only", "simulator", "--log-level", "info"])
+            .args(["--terminate-offline", "1", "--grpc-domain-sock"])
             .arg(&socket)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let child = Child::spawn(command).map_err(|error| Error::io(Path::new(NAME), &error))?;
-        let mut companion = Self { child, socket, loss: Loss::default() };
+        let mut child = Child::spawn(command).map_err(|error| Error::io(Path::new(NAME), &error))?;
+        let mut companion =
+            Self { _tether: Tether::new(child.process().id()), child, socket, loss: Loss::default() };
         let log = drain(companion.child.process().stderr().take());
         let cause = match companion.watch(simctl.clone()).recv_timeout(deadline.remaining()) {
             Ok(()) => return Ok(companion),

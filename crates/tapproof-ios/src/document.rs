@@ -1,6 +1,6 @@
 //! The runtime's `COMPLETE` accessibility document, in which nearly everything may be null.
 
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use serde_json::Value;
 use tapproof_protocol::{Code, Result};
 use tapproof_screen::Rect;
@@ -15,6 +15,8 @@ pub struct Document {
     pub screen: Option<Geometry>,
     #[serde(default, deserialize_with = "or_default")]
     pub truncated: bool,
+    /// Present when the app left some of the read's requests unanswered.
+    degraded: Option<IgnoredAny>,
 }
 
 /// The screen as the app is drawn, in points.
@@ -82,10 +84,15 @@ impl Document {
             return Err(Code::RuntimeFailed.error(format!("{NAME} is too old for tapproof")).next(UPGRADE));
         }
         // The parser's own message could quote a field's value.
-        serde_json::from_str(json).map_err(|error| {
+        let document: Self = serde_json::from_str(json).map_err(|error| {
             Code::TreeUnreadable
                 .error(format!("{NAME} sent a tree that is malformed at column {}", error.column()))
-        })
+        })?;
+        // What went unanswered reads as null, like an empty field or a text that has gone.
+        if document.degraded.is_some() {
+            return Err(Code::TreeUnreadable.error("the app did not answer for every element of its screen"));
+        }
+        Ok(document)
     }
 
     /// The process in front, or 0.

@@ -20,7 +20,7 @@ use crate::{
     placeholder::{FieldKey, Placeholders},
     simctl::Simctl,
     tree::Tree,
-    wire::{self, BACKEND_AX, BACKEND_BRIDGE, DescribeResponse, Empty, InfoRequest},
+    wire::{self, BACKEND_AX, BACKEND_BRIDGE, DescribeResponse, Empty, HidEvent, InfoRequest},
 };
 
 /// iOS gives no dependable sign that a transition has ended, so reads must agree for this long.
@@ -38,6 +38,8 @@ pub struct Simulator {
     pub(crate) backend: i32,
     pub(crate) front: Front,
     pub(crate) placeholders: Mutex<Placeholders>,
+    /// The lifts of the fingers and keys that a failed input may have left down.
+    pub(crate) held: Mutex<Vec<HidEvent>>,
     upright: Viewport,
     camera: Camera,
     latest: Mutex<Option<Arc<Reading>>>,
@@ -88,6 +90,7 @@ impl Simulator {
             simctl,
             backend,
             placeholders: Mutex::default(),
+            held: Mutex::default(),
             latest: Mutex::default(),
             _companion: companion,
         })
@@ -153,6 +156,7 @@ impl Driver for Simulator {
     }
 
     fn read(&self, deadline: Deadline) -> Result<Screen> {
+        self.lift(deadline)?;
         let reading = self.look(deadline)?;
         let screen = reading.tree.screen(self.front.bundle(reading.tree.pid));
         *self.latest.lock() = Some(Arc::new(reading));

@@ -6,7 +6,7 @@ use tapproof_surface::{Aim, Input, TouchPhase};
 
 use crate::{
     companion::{NAME, UPGRADE},
-    driver::Simulator,
+    driver::{Simulator, if_readable},
     hid,
     wire::{self, ActionRequest, Empty, HidEvent},
 };
@@ -34,6 +34,11 @@ impl Simulator {
             }
             Input::Key(key) => self.key(key, deadline)?,
             Input::Type(text) => match hid::typing(text) {
+                Ok(keys) if hid::duration(&keys) > deadline.remaining() => {
+                    let error =
+                        Code::Unsupported.error("the text is too long to be typed key by key in time");
+                    return Err(error.next("Use `fill`, which takes any text."));
+                }
                 Ok(keys) => keys,
                 Err(character) => return self.append(text, character, deadline),
             },
@@ -53,12 +58,24 @@ impl Simulator {
         let release = hid::release(&events);
         let outcome = self.client.hid(events, deadline);
         self.front.sent_input();
-        // A call that fails midway, as a rotation makes it do, would leave a finger or a key down.
-        if outcome.as_ref().is_err_and(|error| error.code == Code::RuntimeFailed) {
-            let _ = self.client.hid(release, deadline);
-            return outcome.map_err(|error| Code::OutcomeUnknown.error(&error.message));
+        let Err(error) = outcome else { return Ok(()) };
+        self.held.lock().extend(release);
+        if error.code != Code::RuntimeFailed {
+            return Err(error);
         }
-        outcome
+        let _ = self.lift(deadline);
+        Err(Code::OutcomeUnknown.error(&error.message))
+    }
+
+    /// The runtime plays each event as it arrives, so a call that ends midway, by a rotation or with its
+    /// connection, leaves a finger or a key down. The next tap would then be a drag.
+    pub(crate) fn lift(&self, deadline: Deadline) -> Result<()> {
+        let mut held = self.held.lock();
+        if !held.is_empty() {
+            if_readable(self.client.hid(held.clone(), deadline))?;
+            held.clear();
+        }
+        Ok(())
     }
 
     pub(crate) fn write(&self, at: wire::Point, value: &str, deadline: Deadline) -> Result<()> {

@@ -27,12 +27,16 @@ struct Known {
     told: Option<String>,
     /// Found out by clearing the field, where the Simulator tells nothing.
     learnt: Option<String>,
+    /// It has reported no text at all, so it has no placeholder.
+    seen_empty: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Placeholders {
     known: HashMap<FieldKey, Known>,
     pid: u64,
+    /// The Simulator has named a placeholder, so a field for which it names none has none.
+    simulator_tells: bool,
 }
 
 impl Tree {
@@ -53,16 +57,18 @@ impl Tree {
 }
 
 impl Placeholders {
-    /// Empties the fields that show their placeholder, and names unlabelled ones after it. `ask` gives the
-    /// placeholder of the field with this frame, and is called only when what a field reports has changed.
+    /// Empties the fields that show their placeholder, names unlabelled ones after it, and marks those that
+    /// may be showing one. `ask` gives the placeholder of the field with this frame, and is called only when
+    /// what a field reports has changed.
     pub fn apply(
         &mut self,
         tree: &mut Tree,
         mut ask: impl FnMut(Point, Rect) -> Result<Option<String>>,
     ) -> Result<()> {
         if (tree.pid != self.pid && !tree.fields().is_empty()) || self.known.len() > FIELDS_REMEMBERED {
-            *self = Self { known: HashMap::new(), pid: tree.pid };
+            (self.known, self.pid) = (HashMap::new(), tree.pid);
         }
+        let mut without = Vec::new();
         for (index, key) in tree.fields() {
             let (node, facts) = (&mut tree.nodes[index], &tree.facts[index]);
             if node.is(States::MULTILINE) {
@@ -76,15 +82,24 @@ impl Placeholders {
             {
                 (known.asked_at, known.told) =
                     (Some(reported.clone()), Some(answer).filter(|text| !text.is_empty()));
+                self.simulator_tells |= known.told.is_some();
             }
+            known.seen_empty |= reported.is_empty();
+            let answered = known.asked_at.as_ref() == Some(&reported);
             // A field with no label of its own, like that of a search bar, is given its placeholder as one.
             let named_so = known.told.is_none() && reported == node.label;
             if named_so || [&known.told, &known.learnt].contains(&&Some(reported)) {
                 node.value = Some(String::new());
+            } else if !(known.seen_empty || known.learnt.is_some() || node.is(States::SECURE)) {
+                node.states |= States::MAYBE_HINT;
+                without.extend(answered.then_some(index));
             }
             if node.label.is_empty() {
                 node.label = known.told.clone().unwrap_or_default();
             }
+        }
+        for index in without.into_iter().filter(|_| self.simulator_tells) {
+            tree.nodes[index].states -= States::MAYBE_HINT;
         }
         Ok(())
     }

@@ -63,7 +63,7 @@ pub fn parse(output: &str) -> Result<Dump> {
 
 fn add_node(window: &mut Window, tag: &BytesStart<'_>, depth: u16) -> Result<()> {
     let handle = i64::try_from(window.nodes.len() + 1).unwrap_or_default();
-    let mut raw = Raw { depth, handle, flags: Flags::VISIBLE, ..Raw::default() };
+    let mut raw = Raw { depth, handle, flags: Flags::VISIBLE | Flags::HINT_UNKNOWN, ..Raw::default() };
     for attribute in tag.attributes().with_checks(false) {
         let attribute = attribute.map_err(|error| damaged(&error))?;
         let value = unescape(&attribute.value);
@@ -72,7 +72,7 @@ fn add_node(window: &mut Window, tag: &BytesStart<'_>, depth: u16) -> Result<()>
             "resource-id" => raw.id = value.into(),
             "text" => raw.text = value.into(),
             "content-desc" => raw.description = value.into(),
-            "hint" => raw.hint = value.into(),
+            "hint" => (raw.hint, raw.flags) = (value.into(), raw.flags - Flags::HINT_UNKNOWN),
             "drawing-order" => raw.order = value.parse().unwrap_or_default(),
             "bounds" => {
                 raw.bounds =

@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const COLLECTION = 1 << 13;
         const DATE = 1 << 14;
         const MULTILINE = 1 << 15;
+        /// Not the helper's: the node is from a dump that names no hints.
+        const HINT_UNKNOWN = 1 << 31;
     }
 }
 

@@ -20,13 +20,13 @@ pub fn node(raw: &Raw) -> Node {
     }
     node.states.set(States::DISABLED, !raw.is(Flags::ENABLED));
     node.states.set(States::CHECKABLE, raw.is(Flags::CHECKABLE) && !role.is_toggle());
-
     node.states.set(States::MULTILINE, role == Role::Textbox && raw.is(Flags::MULTILINE));
 
     let text = shown_text(raw);
     let names = match role {
         Role::Textbox | Role::Date => {
             let showing_hint = raw.is(Flags::SHOWING_HINT);
+            node.states.set(States::MAYBE_HINT, raw.is(Flags::HINT_UNKNOWN) && !showing_hint);
             node.value = Some(if showing_hint { String::new() } else { raw.text.clone() });
             [&*raw.description, &raw.labelled_by, &raw.hint, if showing_hint { &raw.text } else { "" }]
         }

@@ -161,6 +161,20 @@ fn the_stock_tools_refuse_what_they_cannot_type_before_touching_the_field() {
 
 #[test]
 #[ignore = "needs adb"]
+fn a_hint_that_the_dump_does_not_name_passes_for_no_value() {
+    let rig = Rig::new();
+    rig.device.suffer(Fault::HintlessDump);
+    let session = rig.open("stock", "lab/fields");
+    let refusal = |line| session.step(line).unwrap_err().code;
+    assert_eq!(refusal("expect --id name --value Name --timeout 0"), Code::ConditionNotMet);
+    assert_eq!(refusal("fill --id name Name"), Code::Unsupported);
+    for line in ["fill --id name Ada", "fill --id story Once", "expect --id name --value Ada"] {
+        session.step(line).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs adb"]
 fn a_secret_is_in_no_command_line_that_adbd_would_log() {
     for runtime in RUNTIMES {
         let rig = Rig::new();

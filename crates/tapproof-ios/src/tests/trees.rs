@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 use tapproof_protocol::Code;
-use tapproof_screen::{Point, Rect, Role, Visibility};
+use tapproof_screen::{Node, Point, Rect, Role, States, Visibility};
 use tapproof_surface::Aim;
 
 use super::read;
-use crate::{crash::Report, logs};
+use crate::{crash::Report, logs, placeholder::Placeholders};
 
 fn view(kind: &str, label: &str, [x, y, width, height]: [i32; 4], children: &[Value]) -> Value {
     json!({"type": kind, "label": label, "frame": {"x": x, "y": y, "width": width, "height": height}, "children": children})
@@ -73,6 +73,28 @@ fn a_toggle_worded_in_an_unknown_way_is_neither_checked_nor_unchecked() {
         (tree.labelled("Licht").checked(), tree.labelled("Licht").value.as_deref()),
         (None, Some("Ein"))
     );
+}
+
+#[test]
+fn a_fields_text_is_in_doubt_unless_the_simulator_answered_for_it_and_names_placeholders() {
+    let field = |label, value: &str, y| {
+        let mut field = view("TextField", label, [0, y, 402, 44], &[]);
+        field["value"] = value.into();
+        field
+    };
+    let fields = [field("Plain", "Ada", 200), field("City", "Paris", 300), field("Below", "Rome", 900)];
+    let form = document(&view("Other", "", WHOLE, &fields)).to_string();
+    let shown = |city: &str| {
+        let mut tree = read(&form).unwrap();
+        let ask = |at: Point, _| Ok(Some(if at.y > 300.0 { city.into() } else { String::new() }));
+        Placeholders::default().apply(&mut tree, ask).unwrap();
+        let brief = |node: &Node| (node.value.clone().unwrap(), node.is(States::MAYBE_HINT));
+        ["Plain", "City", "Below"].map(|label| brief(tree.labelled(label)))
+    };
+    let (sure, unsure) = (|text: &str| (text.to_owned(), false), |text: &str| (text.to_owned(), true));
+    assert_eq!(shown("Paris"), [sure("Ada"), sure(""), unsure("Rome")]);
+    assert_eq!(shown("Your city"), [sure("Ada"), sure("Paris"), unsure("Rome")]);
+    assert_eq!(shown(""), [unsure("Ada"), unsure("Paris"), unsure("Rome")]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Empty trees, and runtimes and Simulators that go away.
 
-use tapproof_ios_stand_in::{Fault, UDID};
+use tapproof_ios_stand_in::{Fault, Mac, UDID};
 use tapproof_protocol::{Code, Deadline};
 use tapproof_testkit::eventually;
 
@@ -11,7 +11,8 @@ fn an_empty_or_malformed_tree_is_unreadable_and_proves_no_absence() {
     let rig = Rig::on("lab", &[]);
     let wedged =
         r#"{"elements": [{"type": "Application", "frame": {"x": 0, "y": 0, "width": 0, "height": 0}}]}"#;
-    for tree in [wedged, r#"{"elements": []}"#, "", "{\"elements\": [{"] {
+    let degraded = r#"{"degraded": {}, "elements": [{"label": "Lab", "frame": {"x": 0, "y": 0, "width": 9, "height": 9}}]}"#;
+    for tree in [wedged, degraded, r#"{"elements": []}"#, "", "{\"elements\": [{"] {
         rig.mac.state().canned_tree = Some(tree.into());
         assert_eq!(rig.connection.driver.read(deadline()).unwrap_err().code, Code::TreeUnreadable, "{tree}");
     }
@@ -65,6 +66,23 @@ fn a_shutdown_is_offline_also_while_the_runtime_lingers() {
     rig.mac.state().booted = false;
     assert_eq!(rig.connection.driver.read(deadline()).unwrap_err().code, Code::TargetOffline);
     assert_eq!(rig.connection.driver.logs(None, deadline()).unwrap_err().code, Code::TargetOffline);
+}
+
+#[test]
+fn the_tap_after_a_cut_gesture_is_a_tap_and_no_drag() {
+    let rig = Rig::on("lab", &[]);
+    rig.mac.state().faults.push(Fault::CutOnInput);
+    rig.refused("tap --label Nothing", Code::OutcomeUnknown);
+    rig.step("tap --label Count --expect-text \"Taps: 1\"");
+}
+
+#[test]
+fn a_runtime_that_ends_late_leaves_the_socket_of_its_successor() {
+    let mac = Mac::default();
+    let (old, new) = (connect(&mac).unwrap(), connect(&mac).unwrap());
+    drop(old);
+    mac.state().cut_connections();
+    eventually("the new runtime is reached again", || new.driver.read(deadline()).is_ok());
 }
 
 #[test]

@@ -16,6 +16,28 @@ fn a_placeholder_is_no_value_and_is_asked_for_once() {
 }
 
 #[test]
+fn a_placeholder_that_the_simulator_does_not_name_passes_for_no_value() {
+    let rig = Rig::on("lab/fields", &[Fault::HidesPlaceholders, Fault::IgnoresWrites]);
+    rig.refused("expect --label Name --value \"Your name\" --timeout 0", Code::ConditionNotMet);
+    rig.refused("fill --label Name \"Your name\"", Code::Unsupported);
+    rig.refused("fill --label Name name --expect-value \"Your name\"", Code::ValueMismatch);
+    rig.mac.state().faults.retain(|fault| *fault != Fault::IgnoresWrites);
+    for line in ["fill --label Name Ada", "type m", "keyboard hide", "expect --label Name --value Adam"] {
+        rig.step(line);
+    }
+}
+
+#[test]
+fn text_too_long_for_keys_is_refused_before_any_is_sent() {
+    let rig = Rig::on("lab/fields", &[]);
+    rig.step("tap --label Name");
+    let before = rig.calls("hid");
+    let sent =
+        rig.connection.driver.send(&tapproof_surface::Input::Type(&"a".repeat(5000)), crate::deadline());
+    assert_eq!((sent.unwrap_err().code, rig.calls("hid")), (Code::Unsupported, before));
+}
+
+#[test]
 fn a_clear_is_proved_even_where_the_simulator_names_no_placeholder() {
     let rig = Rig::on("lab/fields", &[Fault::HidesPlaceholders]);
     for text in ["Ada", "\"\"", "Grace", "\"\""] {
