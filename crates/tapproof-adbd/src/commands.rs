@@ -1,6 +1,6 @@
 //! The programs in the device's shell that read the screen and send input.
 
-use std::{fmt::Write, thread, time::Duration};
+use std::{fmt::Write, thread};
 
 use image::ImageFormat;
 use tapproof_protocol::Key;
@@ -11,7 +11,7 @@ use tapproof_surface::Input;
 use crate::{
     Fault, Model, apps,
     device::Shared,
-    helper, logcat,
+    helper, logcat, peer,
     shell::{Console, Stdin},
     views,
 };
@@ -71,6 +71,11 @@ pub fn run(device: &Shared, words: &[&str], stdin: &mut Stdin, console: &Console
             return input(device, arguments)
                 .map_or_else(|| console.fail(255, "java.lang.NullPointerException"), |()| 0);
         }
+        ["cmd", "package", "list", "packages", "--show-versioncode", peer::PACKAGE] => {
+            console.out(format!("package:{} versionCode:{}\n", peer::PACKAGE, i32::MAX));
+        }
+        ["am", "instrument", .., "sessionPort", _, _] => peer::instrument(console),
+        ["cmd", "clipboard", ..] => return console.fail(0, "No shell command implementation."),
         ["logcat", ref arguments @ ..] => logcat::run(device, arguments, console),
         ["pidof", APP_ID] if device.phone.is_running() => console.out(format!("{}\n", logcat::APP_PID)),
         ["pidof", _] => return 1,
@@ -112,10 +117,10 @@ fn dump(device: &Shared, console: &Console) -> u8 {
     if device.has(&Fault::NeverIdle) {
         return console.fail(0, "ERROR: could not get idle state.");
     }
-    if device.has(&Fault::SlowDump) {
-        thread::sleep(Duration::from_millis(2200));
-    }
-    let xml = views::windows(device).last().expect("the app's window").xml(device);
+    let slow = |fault: &Fault| if let Fault::SlowDump(time) = *fault { Some(time) } else { None };
+    let delay = device.faults.lock().iter().find_map(slow);
+    thread::sleep(delay.unwrap_or_default());
+    let xml = views::dump(device);
     if device.has(&Fault::CutDump) {
         console.out(&xml.as_bytes()[..xml.len() / 2]);
         return 137;

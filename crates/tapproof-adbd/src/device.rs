@@ -6,6 +6,7 @@ use std::{
     net::{Shutdown, TcpListener, TcpStream},
     sync::Arc,
     thread,
+    time::Duration,
 };
 
 use image::{DynamicImage, ImageFormat};
@@ -39,8 +40,8 @@ pub enum Fault {
     NeverIdle,
     /// `uiautomator dump` stops half way.
     CutDump,
-    /// `uiautomator dump` takes as long as on a real device.
-    SlowDump,
+    /// `uiautomator dump` takes this long.
+    SlowDump(Duration),
     /// `uiautomator dump` names no hints, as up to Android 14.
     HintlessDump,
     /// The framework prints a stack trace before any program's output.
@@ -51,7 +52,7 @@ pub enum Fault {
     Unplugged,
     /// The connection stays up, and nothing is answered.
     Stalled,
-    /// The helper is killed at its next request.
+    /// The helper is killed before its next reply.
     HelperDies,
     /// The panel has twice the display's pixels, and the display is turned by a quarter.
     ScaledAndTurned,

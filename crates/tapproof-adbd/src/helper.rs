@@ -81,12 +81,13 @@ pub fn run(device: &Shared, jar: &str, stdin: &mut Stdin, console: &Console) -> 
                     let format = if request["jpeg"] == true { ImageFormat::Jpeg } else { ImageFormat::Png };
                     scope.spawn(move || send(id, json!({"type": "picture"}), &device.picture(format)));
                 }
-                _ => send(
-                    id,
-                    perform(device, &request, &last_read)
-                        .unwrap_or_else(|| failed("internal", "a bad request")),
-                    &[],
-                ),
+                _ => {
+                    let reply = perform(device, &request, &last_read);
+                    if device.has(&Fault::HelperDies) {
+                        break;
+                    }
+                    send(id, reply.unwrap_or_else(|| failed("internal", "a bad request")), &[]);
+                }
             }
         }
         ended.raise();
@@ -156,6 +157,7 @@ fn perform(device: &Shared, request: &Value, last_read: &[View]) -> Option<Value
 }
 
 /// Whole gestures are judged by the times in their steps, so that a busy machine turns no tap into a hold.
+/// They take that time all the same.
 fn touch(device: &Shared, steps: &[(usize, f64, f64, u64)]) {
     const UP: usize = 1;
     for gesture in steps.split_inclusive(|step| step.0 == UP) {
@@ -171,4 +173,5 @@ fn touch(device: &Shared, steps: &[(usize, f64, f64, u64)]) {
             [] => return,
         });
     }
+    thread::sleep(Duration::from_millis(steps.last().map_or(0, |step| step.3)));
 }

@@ -6,6 +6,7 @@ mod commands;
 mod device;
 mod helper;
 mod logcat;
+mod peer;
 mod server;
 mod shell;
 mod sync;

@@ -30,11 +30,21 @@ impl AdbServer {
 
     pub fn start() -> Self {
         let mut server = Self::reserve();
-        let mut command = server.command(&["server", "nodaemon"]);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        server.process = Some(Child::spawn(command).expect("adb is installed"));
-        wait_until("the adb server listens", || server.is_listening());
+        server.restart();
         server
+    }
+
+    /// Kills the server and starts another, unless a client starts one first.
+    pub fn restart(&mut self) {
+        self.process = None;
+        let mut command = self.command(&["server", "nodaemon"]);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        self.process = Some(Child::spawn(command).expect("adb is installed"));
+        wait_until("the adb server listens", || self.is_listening());
+    }
+
+    pub fn pid(&mut self) -> Option<u32> {
+        self.process.as_mut().map(|child| child.process().id())
     }
 
     pub fn is_listening(&self) -> bool {
@@ -93,7 +103,8 @@ impl AdbServer {
 impl Drop for AdbServer {
     fn drop(&mut self) {
         // One that a client started is not our child, so it is asked to leave.
-        if self.process.is_none() && self.is_listening() {
+        let own = self.process.as_mut().is_some_and(|child| matches!(child.process().try_wait(), Ok(None)));
+        if !own && self.is_listening() {
             self.adb(&["kill-server"]);
         }
     }

@@ -15,7 +15,7 @@ use std::{
 use parking_lot::Mutex;
 use tapproof_protocol::Cancel;
 
-use crate::{Fault, Model, device::Shared, shell, sync};
+use crate::{Fault, Model, device::Shared, peer, shell, sync};
 
 const VERSION: u32 = 0x0100_0001;
 const MAX_DATA: u32 = 256 << 10;
@@ -121,7 +121,7 @@ pub fn serve(device: &Arc<Shared>, socket: TcpStream) -> io::Result<()> {
             b"OPEN" => {
                 let service = String::from_utf8_lossy(&payload).trim_end_matches('\0').to_owned();
                 device.note(format!("open {service}"));
-                if ["shell", "exec:", "sync:"].iter().any(|known| service.starts_with(known)) {
+                if ["shell", "exec:", "sync:", "tcp:"].iter().any(|known| service.starts_with(known)) {
                     cable.send(*b"OKAY", own, theirs, &[])?;
                     streams.insert(own, open(device, &cable, (own, theirs), service));
                 } else {
@@ -151,8 +151,10 @@ fn open(device: &Arc<Shared>, cable: &Cable, ids: (u32, u32), service: String) -
         closed: closed.clone(),
     };
     let pipe = Pipe { input: Inbound { packets: received, buffer: VecDeque::new() }, output };
-    thread::spawn(move || {
-        if service == "sync:" { sync::serve(&device, pipe) } else { shell::serve(&device, &service, pipe) }
+    thread::spawn(move || match service.split_once(':') {
+        Some(("sync", _)) => sync::serve(&device, pipe),
+        Some(("tcp", _)) => peer::serve(&device, pipe),
+        _ => shell::serve(&device, &service, pipe),
     });
     Open { packets, acknowledgements, closed }
 }

@@ -82,6 +82,11 @@ pub fn windows(device: &Shared) -> Vec<Window> {
     window("com.android.inputmethod.latin".into(), true).into_iter().chain(app).collect()
 }
 
+/// The app's window, as `uiautomator dump` writes it.
+pub fn dump(device: &Shared) -> String {
+    windows(device).last().expect("the app's window").xml(device)
+}
+
 fn views_of(node: &Node, package: &str, clip: Rect) -> Vec<View> {
     let class = match node.role {
         Role::Textbox | Role::Date => "android.widget.EditText",
@@ -191,8 +196,8 @@ impl Window {
         })
     }
 
-    /// As `uiautomator dump` writes it, without the views that are not visible.
-    pub fn xml(&self, device: &Shared) -> String {
+    /// Without the views that are not visible.
+    fn xml(&self, device: &Shared) -> String {
         let (rotation, hints) =
             (u8::from(device.has(&Fault::ScaledAndTurned)), !device.has(&Fault::HintlessDump));
         let escape = |text: &str| -> String {

@@ -77,7 +77,12 @@ impl ClientStreamingService<Vec<u8>> for Method {
             while state.lock().has(Fault::Stalled) {
                 tokio::time::sleep(Duration::from_millis(20)).await;
             }
+            let input = call.method == "hid";
             let answer = state.lock().answer(call)?;
+            if input {
+                // An input takes effect a moment before its call ends.
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
             match answer {
                 Some(reply) => Ok(Response::new(reply())),
                 None => pending().await,

@@ -195,7 +195,7 @@ fn a_secret_is_in_no_command_line_that_adbd_would_log() {
 fn dumps_as_slow_as_real_ones_still_get_an_action_through() {
     let rig = Rig::new();
     let session = rig.open("stock", "lab");
-    rig.device.suffer(Fault::SlowDump);
+    rig.device.suffer(Fault::SlowDump(std::time::Duration::from_millis(2200)));
     assert!(session.step("tap --label Count --expect-text 'Taps: 1'").unwrap().changed);
 }
 
