@@ -14,6 +14,7 @@ fn started(project: &Project) -> App {
 #[test]
 fn finds_both_apps_of_a_react_native_project() {
     let gradle = "android {\n  // applicationId \"old\"\n  defaultConfig { applicationId = \"dev.notes\" }\n  \
+                  signingConfigs { debug { keyAlias 'key' } }\n  \
                   buildTypes { debug { applicationIdSuffix '.dev' } }\n}";
     let project = Project::new(&[
         ("package.json", "{}"),
@@ -30,6 +31,40 @@ fn finds_both_apps_of_a_react_native_project() {
         ..App::default()
     };
     assert_eq!(started(&project), expected);
+}
+
+#[test]
+fn takes_one_gradle_flavour_of_each_dimension() {
+    let kotlin = r#"android {
+        defaultConfig { applicationId = "dev.notes" }
+        flavorDimensions += listOf("tier", "store")
+        productFlavors {
+            create("play") { dimension = "store" }
+            create("paid") { dimension = "tier"; applicationIdSuffix = ".paid" }
+            create("free") {
+                dimension = "tier"
+                isDefault = true
+                applicationIdSuffix = ".free"
+            }
+        }
+        buildTypes { getByName("debug") { applicationIdSuffix = ".debug" } }
+    }"#;
+    let project = Project::new(&[("app/build.gradle.kts", kotlin)]);
+    let app = started(&project);
+    assert_eq!(app.package.unwrap(), "dev.notes.free.debug");
+    assert_eq!(app.build.unwrap(), "../gradlew -p .. :app:assembleFreePlayDebug");
+    assert_eq!(
+        app.apk.unwrap(),
+        project.path("app/build/outputs/apk/freePlay/debug/app-free-play-debug.apk")
+    );
+
+    let groovy = "android {\n flavorDimensions 'env'\n productFlavors {\n  staging { applicationId 'dev.staging' }\n  \
+                  live { applicationId 'dev.live' }\n }\n}";
+    let flutter = Project::new(&[("pubspec.yaml", ""), ("android/app/build.gradle", groovy)]);
+    let app = started(&flutter);
+    assert_eq!(app.package.unwrap(), "dev.staging");
+    assert_eq!(app.build.unwrap(), "cd .. && flutter build apk --debug --flavor staging");
+    assert_eq!(app.apk.unwrap(), flutter.path("build/app/outputs/flutter-apk/app-staging-debug.apk"));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The starter suite of `qa init`, made to fit the project that it finds.
 
+mod gradle;
+
 use std::path::{Path, PathBuf};
 
 use crate::problem::{Problem, Result};
@@ -30,14 +32,14 @@ pub fn init(project: &Path) -> Result<Starter> {
         let fix = "Edit it, or check it with `tapproof qa plan tests`.";
         return Err(Problem::new(&suite_path, 0, "there is a suite already", fix).into());
     }
-    let mut found: Vec<_> = [xcode(&project), gradle(&project)].into_iter().flatten().collect();
+    let mut found: Vec<_> = [xcode(&project), gradle::find(&project)].into_iter().flatten().collect();
     // A React Native or Flutter project has web tooling too, but its app is the native one.
     if found.is_empty() {
         found.push(web(&project).unwrap_or_else(sample));
     }
     let name = project.file_name().unwrap_or_default().to_string_lossy();
     let keys: Vec<_> = found.iter().flat_map(|found| &found.keys).map(String::as_str).collect();
-    let suite = include_str!("starter/qa-suite.md").replace("{app}", &keys.join("\n")).replacen(
+    let suite = include_str!("qa-suite.md").replace("{app}", &keys.join("\n")).replacen(
         "{name}",
         &scalar(&format!("{name} smoke test")),
         1,
@@ -46,7 +48,7 @@ pub fn init(project: &Path) -> Result<Starter> {
     let mut files = vec![(suite_path, suite.as_str())];
     let cases = project.join("tests").join("cases");
     if crate::load::case_files(&cases, 0).unwrap_or_default().is_empty() {
-        files.push((cases.join("TC-001-first-screen.md"), include_str!("starter/TC-001-first-screen.md")));
+        files.push((cases.join("TC-001-first-screen.md"), include_str!("TC-001-first-screen.md")));
     }
     // The suite goes last, so that a failed attempt can be repeated.
     for (path, text) in files.iter().rev() {
@@ -87,45 +89,6 @@ fn xcode(project: &Path) -> Option<Found> {
         format!("app_project_path: {}", scalar(&from_tests(project, path))),
     ];
     Some(Found { what: format!("an Xcode project with the scheme {scheme}"), keys })
-}
-
-fn gradle(project: &Path) -> Option<Found> {
-    let modules = [project.to_owned(), project.join("android")].into_iter().flat_map(|root| children(&root));
-    let (module, package) = modules.into_iter().find_map(|module| {
-        let script = ["build.gradle.kts", "build.gradle"]
-            .iter()
-            .find_map(|name| source::read(&module.join(name)).ok())?;
-        let debug_suffix = script
-            .split_once("debug")
-            .and_then(|(_, rest)| setting(rest.split('}').next()?, "applicationIdSuffix"));
-        let package = format!("{}{}", setting(&script, "applicationId")?, debug_suffix.unwrap_or_default());
-        Some((module, package))
-    })?;
-    let name = module.file_name()?.to_string_lossy();
-    let root = from_tests(project, module.parent()?);
-    let wrapper = format!("{root}/gradlew");
-    let (wrapper, root) = (shlex::try_quote(&wrapper).ok()?, shlex::try_quote(&root).ok()?);
-    let task = shlex::try_quote(&format!(":{name}:assembleDebug")).ok()?.into_owned();
-    let (build, apk) = if project.join("pubspec.yaml").is_file() {
-        (
-            "cd .. && flutter build apk --debug".to_owned(),
-            "../build/app/outputs/flutter-apk/app-debug.apk".to_owned(),
-        )
-    } else {
-        let apk = module.join(format!("build/outputs/apk/debug/{name}-debug.apk"));
-        (format!("{wrapper} -p {root} {task}"), from_tests(project, &apk))
-    };
-    let keys = [("app_package", &package), ("app_build", &build), ("app_apk", &apk)];
-    let keys = keys.iter().map(|(key, value)| format!("{key}: {}", scalar(value))).collect();
-    Some(Found { what: format!("a Gradle project for {package}"), keys })
-}
-
-/// The quoted value of `key "value"` or `key = "value"` in a Gradle script.
-fn setting<'a>(script: &'a str, key: &str) -> Option<&'a str> {
-    script.lines().filter(|line| !line.trim_start().starts_with("//")).find_map(|line| {
-        let value = line.split_once(key)?.1.trim_start_matches([' ', '\t', '=', '(']);
-        value.strip_prefix(['"', '\''])?.split(['"', '\'']).next()
-    })
 }
 
 fn web(project: &Path) -> Option<Found> {
