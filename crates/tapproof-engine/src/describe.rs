@@ -73,6 +73,14 @@ pub(crate) fn join(earlier: CaseReport, later: CaseReport, later_counts: bool) -
     joined
 }
 
+/// Joins a case's reports where the later attempt takes the place of the earlier ones.
+pub(crate) fn replace(mut earlier: CaseReport, later: CaseReport) -> CaseReport {
+    for tried in &mut earlier.attempts {
+        tried.replaced = true;
+    }
+    join(earlier, later, true)
+}
+
 /// Whether one passed and the other ran and did not.
 pub(crate) fn disagree(a: &CaseReport, b: &CaseReport) -> bool {
     let ran = a.verdict != Verdict::Skipped && b.verdict != Verdict::Skipped;

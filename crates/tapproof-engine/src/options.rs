@@ -123,7 +123,6 @@ impl Options {
         PlanOptions {
             tags: self.selection.tag.clone(),
             vars: self.stage.var.iter().map(|(name, _)| name.clone()).collect(),
-            only: None,
             shard: self.selection.shard,
         }
     }

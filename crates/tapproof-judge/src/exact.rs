@@ -4,7 +4,10 @@ use tapproof_protocol::{Conclusion, Query, Step, Wait};
 use tapproof_record::{ItemReport, ItemVerdict, Record};
 use tapproof_screen::{Conditions, Screen, Selector, text::Quoted};
 
-use crate::finding::{Finding, quote};
+use crate::{
+    finding::{Finding, quote},
+    foreground::has_left_the_app,
+};
 
 /// The first screen since the case's first input that shows what the one before it did not.
 pub fn newly_seen<'a>(record: &'a Record, conditions: &Conditions) -> Option<&'a Screen> {
@@ -38,12 +41,6 @@ pub(crate) fn findings(record: &Record) -> Vec<Option<Finding>> {
         Finding::from(ItemReport { expected, exact: true, verdict, observed, evidence, confidence: None })
     };
     record.expected.iter().map(|item| item.exact.as_ref().map(&mut decide)).collect()
-}
-
-/// Whether the case ends in another app than it began in, as when the app has closed itself.
-pub(crate) fn has_left_the_app(record: &Record) -> bool {
-    let app = |screen: Option<&std::sync::Arc<Screen>>| screen?.app.clone();
-    app(record.first.as_ref()).zip(app(record.last_screen())).is_some_and(|(first, last)| first != last)
 }
 
 fn wants_only_absences(record: &Record) -> bool {

@@ -2,6 +2,7 @@
 
 mod exact;
 mod finding;
+mod foreground;
 mod prose;
 mod vacuity;
 mod verdict;

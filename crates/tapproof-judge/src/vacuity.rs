@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use tapproof_protocol::{Action, Step, Wait};
+use tapproof_protocol::{Action, Step, Trace, Wait};
 use tapproof_record::{Entry, Record};
 use tapproof_screen::{
-    Conditions, Screen, States,
+    Changes, Conditions, Screen, States,
     text::{Quoted, fold},
 };
 
@@ -53,7 +53,11 @@ fn all_hold(record: &Record, screen: &Screen) -> bool {
 fn idle_step(record: &Record) -> Option<&Entry> {
     let nothing_happened = !record.own_entries().any(|entry| entry.trace.changed);
     record.own_entries().find(|entry| {
-        let Step::Action(action) = &entry.step else { return false };
+        let action = match &entry.step {
+            Step::Action(action) => action,
+            Step::OpenUrl { .. } => return is_ignored_link(&entry.trace),
+            _ => return false,
+        };
         let may_idle = match action {
             Action::Keyboard { .. } | Action::ScrollTo(_) => true,
             Action::Tap(_) if entry.trace.skipped => !nothing_happened,
@@ -61,6 +65,13 @@ fn idle_step(record: &Record) -> Option<&Entry> {
         };
         !may_idle && !entry.trace.changed && entry.trace.error.is_none()
     })
+}
+
+/// A browser always loads the page, which is an effect. An app may drop a deep link without a sign.
+fn is_ignored_link(trace: &Trace) -> bool {
+    let (Some(before), Some(after)) = (&trace.before, &trace.after) else { return false };
+    let is_web = after.app.as_ref().is_some_and(|app| app.contains("://"));
+    !is_web && trace.error.is_none() && !Changes::between(before, after).is_effect()
 }
 
 /// Each text that an expected result looks for and a step typed, with the index of that step's entry.

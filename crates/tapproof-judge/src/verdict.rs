@@ -6,6 +6,7 @@ use tapproof_record::{Ending, ItemReport, ItemVerdict, Origin, Record, Verdict};
 use crate::{
     exact::{self, sentence},
     finding::{Finding, quote},
+    foreground::has_strayed_home,
     vacuity,
 };
 
@@ -111,6 +112,9 @@ fn doubt(record: &Record, items: &[ItemReport]) -> Option<String> {
         None => Some("The record has no final screen.".into()),
         Some(end) if end.loading => Some("The app never finished loading.".into()),
         Some(end) if !end.settled => Some("The final screen never came to rest.".into()),
+        Some(_) if has_strayed_home(record) => {
+            Some("The home screen is in front, not the app; expect its --package if that is meant.".into())
+        }
         Some(_) => None,
     };
     (unfinished.map(sentence))

@@ -102,6 +102,9 @@ pub struct Tried {
     pub reason: String,
     pub duration_ms: u64,
     pub record: Option<String>,
+    /// A retry, or a try on another target, counts in its place. A repeat replaces nothing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub replaced: bool,
 }
 
 /// The part of a route that stopped fitting, and the steps that took its place.

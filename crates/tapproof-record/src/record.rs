@@ -114,6 +114,11 @@ impl Record {
         stored::read(path, Self::VERSION)
     }
 
+    /// Whether a verdict takes a model: for prose, or to confirm the steps that one chose.
+    pub fn needs_judge(&self) -> bool {
+        self.improvised || self.expected.iter().any(|item| item.exact.is_none())
+    }
+
     /// The entries of the case's own steps.
     pub fn own_entries(&self) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
         self.entries.iter().filter(|entry| entry.preset.is_none())

@@ -22,8 +22,9 @@ const SHEETS: [&str; 13] = [
     "documentmanager",
 ];
 
-/// Parts of the addresses of sign-in pages on other sites.
-const SIGN_IN: [&str; 6] = ["auth", "login", "signin", "sign-in", "sso", "account"];
+/// Parts of the addresses of sign-in pages on other sites, and words that only happen to hold one.
+const SIGN_IN: [&str; 7] = ["auth", "login", "signin", "sign-in", "sign_in", "sso", "account"];
+const NO_SIGN_IN: [&str; 3] = ["author", "esso", "asso"];
 
 /// Why the model may not do this here. `targets` are the elements that it addresses.
 pub(crate) fn refusal(action: &Action, targets: &[&Node], screen: &Screen, brief: &Brief) -> Option<String> {
@@ -48,7 +49,9 @@ fn is_in_app(screen: &Screen, apps: &[String]) -> bool {
     if apps.iter().any(|app| app == front) {
         true
     } else if front.contains("://") {
-        screen.location.as_deref().is_some_and(|url| holds(url, &SIGN_IN))
+        let url = screen.location.as_deref().unwrap_or_default().to_lowercase();
+        url.contains("authoriz")
+            || holds(&NO_SIGN_IN.iter().fold(url, |url, word| url.replace(word, "")), &SIGN_IN)
     } else {
         // The home screen's process also draws the permission alerts of iOS.
         front == "android" || holds(front, &SHEETS) || (front == "com.apple.springboard" && has_dialog())

@@ -17,7 +17,7 @@ mod view;
 
 use tapproof_model::{Model, Transcript};
 use tapproof_protocol::Action;
-use tapproof_record::Ending;
+use tapproof_record::{Ending, Heal};
 use tapproof_suite::Leg;
 
 use crate::hands::Hands;
@@ -47,14 +47,6 @@ pub enum Earlier {
     Exact(Box<Action>),
 }
 
-/// A place where a route no longer fitted and the model took over.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Heal {
-    pub reason: String,
-    pub old: Vec<String>,
-    pub new: Vec<String>,
-}
-
 /// Something for the App Map's Known Issues.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pitfall {
@@ -70,6 +62,7 @@ pub struct Runner {
     actions_taken: usize,
     /// What was done for each brief that was completed: the route, should the case pass.
     pub legs: Vec<Leg>,
+    /// Each place where a route no longer fitted and the model took over.
     pub heals: Vec<Heal>,
     pub pitfalls: Vec<Pitfall>,
     pub transcript: Transcript,

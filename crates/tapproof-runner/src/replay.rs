@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use tapproof_protocol::{Action, Code, Deadline, Query, Step};
-use tapproof_record::{Ending, Origin};
+use tapproof_record::{Ending, Heal, Origin};
 use tapproof_suite::{Leg, RouteAction};
 
 use crate::hands::{Hands, Outcome};
-use crate::{Brief, Heal, Runner, bounds};
+use crate::{Brief, Runner, bounds};
 
 /// How long a screen may lag behind its recording, which had a model's thinking time to arrive in.
 const GRACE: Duration = Duration::from_secs(2);
@@ -48,9 +48,15 @@ impl Runner {
             old.pop();
             new.pop();
         }
-        if old != new {
-            self.heals.push(Heal { reason: misfit.reason, old, new });
-        }
+        let listed = |steps: &[String]| if steps.is_empty() { "(no step)".into() } else { steps.join("; ") };
+        self.heals.push(if old == new {
+            Heal {
+                old: format!("({})", misfit.reason),
+                new: "(the same steps, on the screen as it is now)".into(),
+            }
+        } else {
+            Heal { old: listed(&old), new: listed(&new) }
+        });
         Ok(())
     }
 }
@@ -61,6 +67,7 @@ fn follow<'a>(
     hands: &mut Hands<'_>,
     lost_effect: &mut Option<String>,
 ) -> Result<Option<Misfit<'a>>, Ending> {
+    let mut sent = None;
     for (index, recorded) in route.actions.iter().enumerate() {
         let misfit = |reason: String| Ok(Some(Misfit { reason, left: &route.actions[index..] }));
         let step = parse(&recorded.step)?;
@@ -70,6 +77,12 @@ fn follow<'a>(
             continue;
         }
         if !arrives_on(&recorded.screen, hands)? {
+            if let Some(step) = led_nowhere(sent, hands) {
+                return Err(Ending::Stuck(format!(
+                    "`{}` no longer has any effect",
+                    lost_effect.insert(step)
+                )));
+            }
             return misfit(format!("`{step}` was recorded on another screen"));
         }
         if let Step::Action(action) = &step
@@ -94,11 +107,25 @@ fn follow<'a>(
             Outcome::Refused(error) => {
                 return Err(Ending::Stuck(format!("`{step}` could not be replayed: {error}")));
             }
-            _ => {}
+            _ if recorded.optional => {}
+            _ => sent = Some(recorded),
         }
     }
-    let arrived = arrives_on(&route.ends_on, hands)?;
-    Ok((!arrived).then(|| Misfit { reason: "it ends on another screen than it did".into(), left: &[] }))
+    if arrives_on(&route.ends_on, hands)? {
+        return Ok(None);
+    }
+    *lost_effect = led_nowhere(sent, hands);
+    Ok(lost_effect
+        .is_none()
+        .then(|| Misfit { reason: "it ends on another screen than it did".into(), left: &[] }))
+}
+
+/// The action last sent, if the screen that it once left is still there. It may have closed the keyboard
+/// or brought up an error, but a model that took over could only send it again or work round it.
+fn led_nowhere(sent: Option<&RouteAction>, hands: &Hands<'_>) -> Option<String> {
+    let stayed =
+        |action: &&RouteAction| action.effect && hands.stage.recognises(&action.screen, &hands.screen);
+    sent.filter(stayed).map(|action| action.step.clone())
 }
 
 /// A route is a file that anyone may edit, and it gets no more than the model that wrote it.

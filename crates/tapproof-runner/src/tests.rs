@@ -81,6 +81,7 @@ fn outside_the_app_and_its_sheets_only_back_is_allowed() {
         ("com.android.settings", "", false),
         ("com.apple.springboard", "", false),
         ("https://news.test", "https://news.test/", false),
+        ("https://news.test", "https://news.test/authors/lessons", false),
     ] {
         let mut screen = screen(["a", "b"]);
         (screen.app, screen.location) = (Some(app.into()), Some(location.into()));

@@ -101,8 +101,7 @@ impl Case {
 
     /// Whether a step or an expected result is prose.
     pub fn has_prose(&self) -> bool {
-        self.steps.iter().any(|step| step.exact.is_none() && !step.only_launches())
-            || self.expected.iter().any(|item| item.exact.is_none())
+        self.steps.iter().any(Item::needs_runner) || self.expected.iter().any(|item| item.exact.is_none())
     }
 }
 

@@ -8,7 +8,7 @@ use crate::case::is_valid_id;
 use crate::fields::Fields;
 use crate::limits::{MAX_RETRIES, MAX_TIMEOUT_SECONDS};
 use crate::problem::{Faults, Result};
-use crate::{Case, Priority, State, Status, sections, source, yaml};
+use crate::{Case, Item, Priority, State, Status, make_relaunches_exact, sections, source, yaml};
 
 impl Case {
     pub fn read(path: &Path) -> Result<Self> {
@@ -20,7 +20,8 @@ impl Case {
         let halves = source::split(path, text)?;
         let front = yaml::parse(path, &halves.front)?;
         let mut faults = Faults::new(path);
-        let body = sections::read(&halves.body, &mut faults);
+        let mut body = sections::read(&halves.body, &mut faults);
+        make_relaunches_exact(&mut body.steps);
         if body.expected.is_empty() && faults.problems.0.is_empty() {
             let fix =
                 "Add a list under `## Expected` (or `## 期待結果`) that says what must be true at the end.";
@@ -29,6 +30,14 @@ impl Case {
         for item in body.expected.iter().filter(|item| item.exact.is_some() && !item.is_condition()) {
             let fix = "Move it under `## Steps`; an exact expected result starts with `expect`.";
             faults.add(item.line, format!("`{}` is no expected result", item.text), fix);
+        }
+        // A runner checks nothing, and must not learn what is expected.
+        let holds_a_check =
+            |item: &&Item| item.text.contains("expect --") || item.text.contains(" --expect-");
+        for item in body.steps.iter().filter(|item| item.exact.is_none()).filter(holds_a_check) {
+            let fix =
+                "Make the command a list item of its own, in backticks, with nothing before or after them.";
+            faults.add(item.line, "this step is prose, so the expectation in it would never be checked", fix);
         }
 
         let mut fields = Fields::new(front, "the front matter", &mut faults);

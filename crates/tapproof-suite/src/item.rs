@@ -4,9 +4,9 @@ use std::path::Path;
 
 use tapproof_protocol::{Query, Step, words};
 
+use crate::launching::{self, Launching};
 use crate::markdown;
 use crate::problem::Problem;
-use crate::spelling::fold;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Item {
@@ -76,55 +76,12 @@ impl Item {
 
     /// Whether it is prose that only asks to build or launch the app, which the launch phase does.
     pub fn only_launches(&self) -> bool {
-        const VERBS: [&str; 10] =
-            ["build", "install", "launch", "start", "open", "run", "ビルド", "インストール", "起動", "開く"];
-        // Longer words come before those that they start with.
-        const FILLERS: [&str; 29] = [
-            "application",
-            "app",
-            "then",
-            "the",
-            "and",
-            "it",
-            "on",
-            "in",
-            "simulator",
-            "emulator",
-            "device",
-            "ios",
-            "android",
-            "アプリケーション",
-            "アプリ",
-            "シミュレーター",
-            "シミュレータ",
-            "エミュレーター",
-            "エミュレータ",
-            "させる",
-            "します",
-            "して",
-            "する",
-            "し",
-            "を",
-            "で",
-            "と",
-            "に",
-            "上",
-        ];
-        if self.exact.is_some() || self.text.len() > 200 {
-            return false;
-        }
-        let folded = fold(&self.text);
-        let (mut rest, mut verbs) = (folded.as_str(), Vec::new());
-        while !rest.is_empty() {
-            let Some(word) = VERBS.iter().chain(&FILLERS).find(|word| rest.starts_with(**word)) else {
-                return false;
-            };
-            verbs.extend(VERBS.contains(word).then_some(*word));
-            rest = &rest[word.len()..];
-        }
-        // Alone, "Start" or "Open it" speaks of something on the screen.
-        let names_app = folded.contains("app") || folded.contains("アプリ");
-        verbs.iter().any(|verb| names_app || ["launch", "起動"].contains(verb))
+        self.exact.is_none() && launching::meaning(&self.text) == Some(Launching::Start)
+    }
+
+    /// Whether it is prose that a model has to carry out.
+    pub fn needs_runner(&self) -> bool {
+        self.exact.is_none() && !self.only_launches()
     }
 
     /// The names of the variables that it uses.

@@ -95,15 +95,11 @@ impl<'a> Scope<'a> {
         for name in item.variables() {
             self.variable(&name, item.line, faults);
         }
+        let room = faults.problems.room_for_suggestions();
         match &item.exact {
             Some(Step::Capture { name, run }) => {
                 if !self.suite.hooks.contains_key(run) {
-                    let known = self
-                        .suite
-                        .hooks
-                        .keys()
-                        .take(faults.problems.room_for_suggestions())
-                        .map(String::as_str);
+                    let known = self.suite.hooks.keys().take(room).map(String::as_str);
                     let fix = suggest(run, known, "Declare its command under the suite's `hooks`.");
                     faults.add(item.line, format!("there is no hook `{run}`"), fix);
                 }
@@ -111,12 +107,7 @@ impl<'a> Scope<'a> {
             }
             Some(Step::Action(Action::Fill(fill))) => {
                 if let Some(name) = fill.secret.as_ref().filter(|name| !self.suite.secrets.contains(name)) {
-                    let known = self
-                        .suite
-                        .secrets
-                        .iter()
-                        .take(faults.problems.room_for_suggestions())
-                        .map(String::as_str);
+                    let known = self.suite.secrets.iter().take(room).map(String::as_str);
                     let fix = suggest(name, known, "List the name under the suite's `secrets`.");
                     faults.add(item.line, format!("the secret `{name}` is not declared"), fix);
                 }

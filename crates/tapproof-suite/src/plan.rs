@@ -14,8 +14,6 @@ pub struct PlanOptions {
     pub tags: Vec<String>,
     /// The names of the variables that the command line gives.
     pub vars: Vec<String>,
-    /// Only these ids, such as those that a change affects.
-    pub only: Option<Vec<String>>,
     pub shard: Option<Shard>,
 }
 
@@ -178,10 +176,8 @@ fn choose(
         return Err(Problem::new(file, 0, format!("no case has the tag `{tag}`"), fix).into());
     }
     let selected: HashSet<_> = selected.iter().collect();
-    let only = options.only.as_ref().map(|ids| ids.iter().collect::<HashSet<_>>());
     let asked = |case: &Case| {
         selected.contains(&case.id)
-            && only.as_ref().is_none_or(|only| only.contains(&case.id))
             && (options.tags.is_empty() || options.tags.iter().any(|tag| has(case, tag)))
     };
     let mut chosen: Vec<_> = cases.iter().map(asked).collect();

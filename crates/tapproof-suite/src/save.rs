@@ -110,7 +110,7 @@ pub fn save_case(dir: &Path, case: &Case) -> Result<PathBuf> {
 }
 
 /// The first `TC-AUTO-nnn` above all that `dir` holds.
-pub fn next_draft_id(dir: &Path) -> String {
+fn next_draft_id(dir: &Path) -> String {
     let number = |(id, _): (String, _)| id.to_uppercase().strip_prefix(DRAFT_PREFIX)?.parse::<u32>().ok();
     let last = taken_ids(dir).into_iter().filter_map(number).max().unwrap_or(0);
     format!("{DRAFT_PREFIX}{:03}", u64::from(last) + 1)

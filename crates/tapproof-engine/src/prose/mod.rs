@@ -1,6 +1,7 @@
 //! Prose: steps for a model or a route, expected results for a judge, and requests in words.
 
 mod models;
+mod one_off;
 mod player;
 mod rejudge;
 mod request;

@@ -110,13 +110,12 @@ pub(super) fn needs_a_model(what: impl Into<String>) -> Error {
 
 /// Refuses, before anything runs, prose that no model was named for.
 pub(crate) fn check(run: &Run, cases: &[Case], route: impl Fn(&Case) -> Option<Route>) -> Result<()> {
-    let is_prose = |item: &Item| item.exact.is_none() && !item.only_launches();
     let lacks_runner = |case: &Case| {
         let presets = run.suite.presets_for(case).into_iter().flat_map(|preset| &preset.steps);
         let is_learnt =
             |route: Route| route.key == Route::key_for(&run.suite, case) && !route.legs.is_empty();
         run.models.runner.is_none()
-            && presets.chain(&case.steps).any(is_prose)
+            && presets.chain(&case.steps).any(Item::needs_runner)
             && !route(case).is_some_and(is_learnt)
     };
     let lacks_judge =

@@ -118,18 +118,8 @@ impl<'r> Player<'r> {
         all.extend(legs);
         // Legs keep the order that the file gave them, so that it changes only where they do.
         all.sort_by_key(|leg| self.order.iter().position(|prose| *prose == leg.prose).unwrap_or(usize::MAX));
-        let heal = |heal: tapproof_runner::Heal| Heal { old: listed(&heal.old), new: listed(&heal.new) };
-        Played {
-            legs: all,
-            heals: heals.into_iter().map(heal).collect(),
-            pitfalls,
-            usage: transcript.usage(),
-        }
+        Played { legs: all, heals, pitfalls, usage: transcript.usage() }
     }
-}
-
-fn listed(steps: &[String]) -> String {
-    if steps.is_empty() { "(no step)".into() } else { steps.join("; ") }
 }
 
 fn today() -> Date {

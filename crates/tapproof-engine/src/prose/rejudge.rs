@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tapproof_model::Usage;
 use tapproof_protocol::{Code, Result};
-use tapproof_record::{CaseReport, Record, Report, Verdict};
+use tapproof_record::{CaseReport, Record, Report, Tried, Verdict};
 
 use super::models::{Models, needs_a_model};
 use crate::describe::describe;
@@ -19,15 +19,21 @@ pub fn judge_again(job: &Job, run: &Path, options: &ModelOptions) -> Result<Fini
     let run = job.caller.environment.folder.join(run);
     let out = if run.is_file() { run.parent().map_or_default(Path::to_path_buf) } else { run };
     let mut report = Report::read(&out)?;
+    // The first release did not mark replaced attempts. In a Pass, every attempt that did not pass was.
+    for case in report.cases.iter_mut().filter(|case| case.verdict == Verdict::Pass) {
+        case.attempts.iter_mut().for_each(|tried| tried.replaced |= tried.verdict != Verdict::Pass);
+    }
     let read = |path: String| Ok((Record::read(&out.join(&path))?, path));
-    let records = report.cases.iter().map(|case| counting(case).map(read).collect());
+    let records = report
+        .cases
+        .iter()
+        .map(|case| counting(case).filter_map(|tried| tried.record.clone()).map(read).collect());
     let records = records.collect::<Result<Vec<Vec<_>>>>()?;
     let all = || records.iter().flatten().map(|(record, _)| record);
     let secrets: Vec<_> = all().flat_map(|record| record.secrets.clone()).collect();
     let models = Models::open(options, &secrets, &cache_folder(job, options.cache.as_deref())?, job)?;
-    let needs_judge =
-        |record: &&Record| record.improvised || record.expected.iter().any(|item| item.exact.is_none());
-    let mut prose: Vec<_> = all().filter(needs_judge).map(|record| record.case.as_str()).collect();
+    let mut prose: Vec<_> =
+        all().filter(|record| record.needs_judge()).map(|record| record.case.as_str()).collect();
     prose.dedup();
     report.judge_model = models.names().1;
     if report.judge_model.is_none() && !prose.is_empty() {
@@ -49,21 +55,19 @@ pub fn judge_again(job: &Job, run: &Path, options: &ModelOptions) -> Result<Fini
     Ok(Finished { report, out })
 }
 
-/// The records that decide a case: with `--repeat` there are several. Only an attempt that did not pass, and
-/// came before the one shown, can have been replaced by a retry.
-fn counting(case: &CaseReport) -> impl Iterator<Item = String> {
-    let shown = case.attempts.iter().position(|tried| tried.record == case.record).unwrap_or(0);
-    let attempts = case
-        .attempts
-        .iter()
-        .enumerate()
-        .filter(move |(index, tried)| *index >= shown || tried.verdict == Verdict::Pass);
-    attempts.filter_map(|(_, tried)| tried.record.clone())
+/// The attempts that decide a case: with `--repeat` there are several.
+fn counting(case: &CaseReport) -> impl Iterator<Item = &Tried> {
+    case.attempts.iter().filter(|tried| !tried.replaced)
 }
 
 /// The worst verdict counts.
 fn judge_case(case: &mut CaseReport, records: &[(Record, String)], models: &Models, out: &Path) {
     let mut usage = Usage::default();
+    // No judge can mend a repeat that was skipped, or one whose record could not be written.
+    let lost = counting(case)
+        .filter(|tried| tried.record.is_none())
+        .map(|tried| (tried.verdict, tried.reason.clone()));
+    let standing = lost.chain(case.skip.map(|_| (Verdict::Skipped, case.reason.clone()))).min();
     for (index, (record, path)) in records.iter().enumerate() {
         // A report may come from elsewhere, so its paths lead nowhere but down.
         let name = path.trim_start_matches("evidence/").trim_end_matches(".json").replace("..", "_");
@@ -78,6 +82,10 @@ fn judge_case(case: &mut CaseReport, records: &[(Record, String)], models: &Mode
             (case.record, case.reused) = (Some(path.clone()), judged.reused);
         }
     }
+    if let Some(worse) = standing.filter(|(verdict, _)| *verdict < case.verdict) {
+        (case.verdict, case.reason) = worse;
+    }
+    case.skip = case.skip.filter(|_| case.verdict == Verdict::Skipped);
     (case.model_calls, case.input_tokens, case.output_tokens) =
         (usage.calls, usage.input_tokens, usage.output_tokens);
 }

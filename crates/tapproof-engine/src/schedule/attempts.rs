@@ -9,7 +9,7 @@ use tapproof_suite::{Case, Reset};
 use super::Board;
 use crate::{
     case::{self, Performed},
-    describe::{blank, describe, disagree, join, rerun},
+    describe::{blank, describe, disagree, replace, rerun},
     stage::Stage,
     start::{Before, clears_data, reset_for},
 };
@@ -31,6 +31,13 @@ pub(super) struct Attempts {
 }
 
 impl Attempts {
+    /// The verdict, where it is known with no model.
+    pub fn foregone(&self) -> Option<Verdict> {
+        let Some(last) = &self.last else { return self.judged.as_ref().map(|report| report.verdict) };
+        let record = &last.performed.record;
+        (!record.needs_judge()).then(|| tapproof_judge::decide(record).verdict())
+    }
+
     pub fn report(self, board: &Board<'_>, case: &Case) -> CaseReport {
         match self.last {
             Some(last) => settle(self.judged, judge(board, case, last)),
@@ -93,7 +100,7 @@ fn settle(earlier: Option<CaseReport>, later: CaseReport) -> CaseReport {
     } else {
         later.reason.clone()
     };
-    CaseReport { flaky, reason, ..join(earlier, later, true) }
+    CaseReport { flaky, reason, ..replace(earlier, later) }
 }
 
 fn judge(board: &Board<'_>, case: &Case, attempt: Unjudged) -> CaseReport {
@@ -107,7 +114,13 @@ fn judge(board: &Board<'_>, case: &Case, attempt: Unjudged) -> CaseReport {
     let record = run.evidence.keep_record(&name, &record).map_err(|error| run.warn(&error.message)).ok();
     let (verdict, duration_ms) = (report.verdict, (took + started.elapsed()).as_millis() as u64);
     CaseReport {
-        attempts: vec![Tried { verdict, reason: report.reason.clone(), duration_ms, record: record.clone() }],
+        attempts: vec![Tried {
+            verdict,
+            reason: report.reason.clone(),
+            duration_ms,
+            record: record.clone(),
+            replaced: false,
+        }],
         model_calls: usage.calls,
         input_tokens: usage.input_tokens,
         output_tokens: usage.output_tokens,

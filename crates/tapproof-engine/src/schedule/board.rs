@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use tapproof_protocol::{Deadline, PlatformKind, Progress};
-use tapproof_record::{CaseReport, SkipCause, Totals};
+use tapproof_record::{CaseReport, SkipCause, Totals, Verdict};
 use tapproof_suite::{Case, Plan};
 
 use super::{
@@ -248,9 +248,13 @@ impl<'a> Board<'a> {
         self.state.lock().workers += 1;
     }
 
-    pub(super) fn progress(&self, current: String) -> Progress {
+    /// `foregone` is a case whose verdict is known, though its report may still be in the making.
+    pub(super) fn progress(&self, current: String, foregone: Option<(usize, Verdict)>) -> Progress {
+        let ledger = &self.state.lock().ledger;
+        let coming = foregone.filter(|(at, _)| ledger.running.contains(at));
+        let coming = coming.map(|(_, verdict)| CaseReport { verdict, ..CaseReport::default() });
         let Totals { pass: passed, fail: failed, inconclusive, skipped, .. } =
-            Totals::of(&self.state.lock().ledger.ended);
+            Totals::of(ledger.ended.iter().chain(&coming));
         let (suite, total) = (self.run.redact(&self.run.suite.name), self.cases.len());
         Progress { suite, current, total, passed, failed, inconclusive, skipped }
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use tapproof_record::{CaseReport, Verdict};
 use tapproof_suite::Plan;
 
-use crate::describe::join;
+use crate::describe::replace;
 
 /// Cases are named by their index in the plan's order, which puts each after those that it depends on.
 pub(super) struct Links {
@@ -114,10 +114,11 @@ impl Ledger {
     }
 
     fn after_abandoned(&mut self, at: usize, report: CaseReport) -> CaseReport {
-        match self.abandoned.remove(&at) {
-            Some(earlier) => join(earlier, report, true),
-            None => report,
-        }
+        let Some(earlier) = self.abandoned.remove(&at) else { return report };
+        // Losing a target is no fault of the case, but a Fail before that is.
+        let failed = earlier.attempts.iter().any(|tried| tried.verdict == Verdict::Fail);
+        let joined = replace(earlier, report);
+        CaseReport { flaky: joined.flaky || (failed && joined.verdict == Verdict::Pass), ..joined }
     }
 
     /// Frees a worker's chains. What they had built up went with its target, so the cases that others still

@@ -12,11 +12,12 @@ use crate::{Event, stage::Stage};
 pub(super) fn work<'r>(board: &Board<'_>, worker: usize, stage: Stage<'r>) -> Option<Stage<'r>> {
     let _alarm = Alarm(board);
     thread::scope(|scope| {
-        let (mut stage, mut previous) = (stage, None);
+        let (mut stage, mut previous, mut foregone) = (stage, None, None);
         let mut judging: Option<ScopedJoinHandle<'_, ()>> = None;
         while let Some(at) = board.take(worker) {
             let case = &board.cases[at];
-            let progress = board.progress(board.run.redact(&format!("{} {}", case.id, case.title)));
+            let progress =
+                board.progress(board.run.redact(&format!("{} {}", case.id, case.title)), foregone.take());
             board.run.job.listener.hear(Event::Progress(&progress));
             // The panel's view of progress is no reason to fail; a lost target shows at the next call.
             let _ = stage.lease.publish(progress);
@@ -33,6 +34,7 @@ pub(super) fn work<'r>(board: &Board<'_>, worker: usize, stage: Stage<'r>) -> Op
                     (format!("the app could not be started on {}: {why}", stage.lease.target.id), false)
                 }
                 _ => {
+                    foregone = tried.foregone().map(|verdict| (at, verdict));
                     judging = Some(scope.spawn(move || {
                         let _alarm = Alarm(board);
                         board.finish(at, tried.report(board, case));

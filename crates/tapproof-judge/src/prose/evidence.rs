@@ -4,11 +4,13 @@ use tapproof_record::{Evidence, ItemReport, ItemVerdict};
 use tapproof_screen::text::{Quoted, fold, shorten};
 use tapproof_screen::{Role, Screen, Visibility};
 
-use super::dossier::{Dossier, Line, Place};
+use super::dossier::Dossier;
+use super::line::{Line, Place};
 use super::question::{Leaning, Opinion};
-use super::wording::{Demand, Kind, Presence, Wording, holds, numbers, plain};
-use crate::exact::has_left_the_app;
+use super::text::{holds, mentions, numbers, plain, states};
+use super::wording::{Demand, Kind, Presence, Wording};
 use crate::finding::{Finding, Grounds};
+use crate::foreground::has_left_the_app;
 
 const LEAST_CONFIDENCE: f64 = 0.7;
 const MOST_QUOTES: usize = 50;
@@ -26,7 +28,7 @@ pub(super) struct Check<'a> {
 
 impl<'a> Check<'a> {
     pub(super) fn new(dossier: &'a Dossier<'a>, item: &'a str, opinion: &'a Opinion) -> Self {
-        let wording = Wording::of(&dossier.written(item));
+        let wording = Wording::of(&dossier.teller.written(item));
         let mut check = Self { dossier, item, wording, opinion, cited: Vec::new(), invented: None };
         for quote in &opinion.quotes {
             // Several lines given as one quote are as good as several quotes.
@@ -43,7 +45,7 @@ impl<'a> Check<'a> {
         if !bare.contains(|c: char| !c.is_ascii_punctuation() && !c.is_whitespace()) {
             return true;
         }
-        let said = |line: &Line| fold(&self.dossier.named(&line.node.label)).into_owned();
+        let said = |line: &Line| fold(&self.dossier.teller.named(&line.node.label)).into_owned();
         let found = self
             .dossier
             .lines
@@ -65,7 +67,7 @@ impl<'a> Check<'a> {
 
     /// Whether the item is about looks, by its words or by the judge's account.
     pub(super) fn needs_screenshot(&self) -> bool {
-        let is_app_text = |word: &&str| self.cited.iter().any(|line| line.said.contains(word));
+        let is_app_text = |word: &&str| self.cited.iter().any(|line| mentions(&line.said, word));
         self.opinion.verdict == Leaning::NeedsScreenshot
             || (self.opinion.verdict == Leaning::Pass
                 && self.wording.words_for_looks().any(|word| !is_app_text(&word)))
@@ -73,7 +75,7 @@ impl<'a> Check<'a> {
 
     pub(super) fn finding(&self, saw_screenshot: bool) -> Finding {
         let observed =
-            shorten(&fold(&self.dossier.with_values(&self.opinion.observed)), MOST_TEXT).into_owned();
+            shorten(&fold(&self.dossier.teller.with_values(&self.opinion.observed)), MOST_TEXT).into_owned();
         let observed = observed.replace(char::is_control, "");
         let confident = (LEAST_CONFIDENCE..=1.0).contains(&self.opinion.confidence);
         let (verdict, observed) = match (self.opinion.verdict, self.invented) {
@@ -94,7 +96,7 @@ impl<'a> Check<'a> {
             (Leaning::Pass, None) => match self.flaw() {
                 Some(flaw) => (
                     ItemVerdict::Unclear,
-                    format!("The judge passed it, but {}.", self.dossier.with_values(&flaw)),
+                    format!("The judge passed it, but {}.", self.dossier.teller.with_values(&flaw)),
                 ),
                 None => (ItemVerdict::Pass, observed),
             },
@@ -102,12 +104,12 @@ impl<'a> Check<'a> {
             _ => (ItemVerdict::Unclear, observed),
         };
         let quote = |line: &&Line| Evidence {
-            quote: shorten(&self.dossier.with_values(&line.shown), MOST_TEXT).into_owned(),
+            quote: shorten(&self.dossier.teller.with_values(&line.shown), MOST_TEXT).into_owned(),
             bounds: (line.place == Place::Final && line.node.visibility == Visibility::Visible)
                 .then_some(line.node.bounds),
         };
         let item = ItemReport {
-            expected: self.dossier.with_values(self.item),
+            expected: self.dossier.teller.with_values(self.item),
             exact: false,
             verdict,
             observed,
@@ -134,6 +136,12 @@ impl<'a> Check<'a> {
         }
         if end.screen.partial && (!absent.is_empty() || self.wording.denies_something()) {
             return Some("the platform cut the screen's tree short, so it proves no absence".into());
+        }
+        let names_nothing = absent.is_empty() && self.wording.demands.is_empty();
+        if self.dossier.is_cut && names_nothing && self.wording.denies_something() {
+            return Some(
+                "it saw only part of a long screen, and named no text to look for in the rest".into(),
+            );
         }
         if has_left_the_app(self.dossier.record) && self.wording.denies_something() {
             return Some("another app is in front, so an absence proves nothing".into());
@@ -167,13 +175,16 @@ impl<'a> Check<'a> {
     /// All of a screen's text, whether or not the judge was sent it. A text that markup has split
     /// in two or three is there too.
     fn texts(&self, screen: &Screen) -> Vec<String> {
-        let mut texts: Vec<_> = screen.texts().map(|(_, text)| plain(&self.dossier.named(text))).collect();
+        let mut texts: Vec<_> =
+            screen.texts().map(|(_, text)| plain(&self.dossier.teller.named(text))).collect();
         texts.dedup();
         let joined: Vec<_> = texts.windows(texts.len().clamp(1, 3)).map(|run| run.join(" ")).collect();
         let fields =
             screen.nodes().iter().filter(|node| node.is_editable() && self.wording.is_about_a_field());
         texts.extend(
-            fields.filter_map(|node| Some(plain(&self.dossier.named(node.value.as_ref()?)))).chain(joined),
+            fields
+                .filter_map(|node| Some(plain(&self.dossier.teller.named(node.value.as_ref()?))))
+                .chain(joined),
         );
         texts
     }
@@ -197,7 +208,7 @@ fn is_borne_out(demand: &Demand, proof: &[&Line], shown: &[String]) -> bool {
         || proof.iter().any(|line| numbers(&line.said).any(|number| number.value == demand.text));
     match &demand.kind {
         Kind::Text => {
-            holds(&proof.iter().map(|line| line.said.as_str()).collect::<Vec<_>>().join(" "), &demand.text)
+            states(&proof.iter().map(|line| line.said.as_str()).collect::<Vec<_>>().join(" "), &demand.text)
         }
         Kind::Amount => has_number(),
         // Rows stand in for digits only where the screen gives no count of its own.

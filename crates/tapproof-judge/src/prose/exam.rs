@@ -10,7 +10,7 @@ use tapproof_protocol::{Conclusion, Trace, words};
 use tapproof_record::{Ending, Entry, Expected, Origin, Record};
 use tapproof_screen::{Node, Rect, Screen, States, Viewport};
 
-use super::dossier::Detail;
+use super::line::Detail;
 use super::question::{self, Leaning};
 use super::{Judge, dossier};
 

@@ -3,9 +3,11 @@
 mod dossier;
 mod evidence;
 mod exam;
+mod line;
 mod question;
 #[cfg(test)]
 mod tests;
+mod text;
 mod timeline;
 mod wording;
 
@@ -17,9 +19,10 @@ use tapproof_model::{Model, ModelError, Prompt, Transcript};
 use tapproof_record::{Ending, ItemVerdict, Record, Verdict};
 use tapproof_screen::text::{Quoted, shorten};
 
-use self::dossier::{Detail, Dossier};
+use self::dossier::Dossier;
 use self::evidence::Check;
 pub use self::exam::{Exam, Mark};
+use self::line::Detail;
 use self::question::{Leaning, Memory, Reply};
 use self::wording::Wording;
 use crate::Judgement;
@@ -74,7 +77,7 @@ impl Judge {
         let is_open = record.ending == Ending::Completed
             && record.conclusion.is_some()
             && hearing.judgement.verdict() != Verdict::Fail;
-        if !is_open || (items.is_empty() && !record.improvised) {
+        if !is_open || !record.needs_judge() {
             return hearing;
         }
         let (mut findings, reply) =
@@ -83,8 +86,10 @@ impl Judge {
                 Err(error) => {
                     let why = format!("It was not judged: {error}.");
                     let dossier = dossier(record, Detail::Full);
-                    let findings =
-                        items.iter().map(|item| Finding::unclear(dossier.with_values(item), &why)).collect();
+                    let findings = items
+                        .iter()
+                        .map(|item| Finding::unclear(dossier.teller.with_values(item), &why))
+                        .collect();
                     hearing.judgement = weigh(record, findings, Some(why));
                     return hearing;
                 }
@@ -122,7 +127,8 @@ impl Judge {
         transcript: &mut Transcript,
     ) -> Result<(Vec<Finding>, Reply), ModelError> {
         let brief = dossier(record, Detail::Repeatable);
-        let reply = self.ask(&question::prompt(&brief, items, None), self.rejudge, deadline, transcript)?;
+        let mut reply =
+            self.ask(&question::prompt(&brief, items, None), self.rejudge, deadline, transcript)?;
         let mut findings = checked(&brief, items, &reply, false);
         let is_visual = |&index: &usize| {
             reply
@@ -146,6 +152,10 @@ impl Judge {
                 self.ask(&question::prompt(&full, &asked, picture), self.rejudge, deadline, transcript)?;
             for (index, finding) in again.into_iter().zip(checked(&full, &asked, &second, saw_screenshot)) {
                 findings[index] = finding;
+            }
+            // A wrong value may show only now that the values are there.
+            if reply.step_not_done.trim().is_empty() {
+                reply.step_not_done = second.step_not_done;
             }
         }
         Ok((findings, reply))
@@ -185,7 +195,7 @@ fn dossier(record: &Record, detail: Detail) -> Dossier<'_> {
 fn checked(dossier: &Dossier<'_>, items: &[&str], reply: &Reply, saw_screenshot: bool) -> Vec<Finding> {
     let finding = |(index, item): (usize, &&str)| match reply.on(index) {
         Some(opinion) => Check::new(dossier, item, opinion).finding(saw_screenshot),
-        None => Finding::unclear(dossier.with_values(item), "The judge gave no single verdict on it."),
+        None => Finding::unclear(dossier.teller.with_values(item), "The judge gave no single verdict on it."),
     };
     items.iter().enumerate().map(finding).collect()
 }

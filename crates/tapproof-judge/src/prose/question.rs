@@ -59,12 +59,12 @@ pub(super) fn prompt(dossier: &Dossier<'_>, items: &[&str], picture: Option<Vec<
     for (title, texts) in [("Steps", steps.as_slice()), ("Expected results", items)] {
         let _ = writeln!(user, "## {title}{}", if texts.is_empty() { "\n(none)" } else { "" });
         for (number, text) in (1..).zip(texts) {
-            let _ = writeln!(user, "{number}. {}", dossier.written(text));
+            let _ = writeln!(user, "{number}. {}", dossier.teller.written(text));
         }
         user.push('\n');
     }
     if !dossier.record.notes.trim().is_empty() {
-        let _ = writeln!(user, "## Notes\n{}\n", dossier.written(dossier.record.notes.trim()));
+        let _ = writeln!(user, "## Notes\n{}\n", dossier.teller.written(dossier.record.notes.trim()));
     }
     let _ = write!(user, "## Record\n```\n{}```", dossier.text);
     if picture.is_some() {

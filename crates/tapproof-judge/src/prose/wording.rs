@@ -2,59 +2,30 @@
 //!
 //! None of this can pass an item. It only names what a model's Pass must show.
 
-use unicode_normalization::UnicodeNormalization;
+use super::text::{Number, mentions, numbers, plain};
 
 const QUOTE_MARKS: [(char, char); 7] =
     [('"', '"'), ('“', '”'), ('「', '」'), ('『', '』'), ('`', '`'), ('‘', '’'), ('\'', '\'')];
 /// Stands for a quoted text in the words around it.
 const SLOT: char = '\u{fffc}';
 
-// In these lists `|` parts the phrases. An English one matches whole words.
+// In these lists `|` parts the phrases.
 const NEGATING: &str = "no|not|never|none|nothing|neither|nor|without|cannot|isn't|aren't|doesn't|don't|gone|absent|\
     hidden|empty|only|instead|disappear|disappears|disappeared|removed|deleted|closes|closed|cleared|\
     ない|なく|ません|ず|消え|非表示|削除|閉じ|空|だけ|のみ";
 const GONE: &str = "is gone|are gone|is absent|disappears|disappeared|not shown|not displayed|not listed|not visible|\
     not appear|not in the|no longer in|no longer shown|no longer listed|no longer appears|no longer displayed|\
     表示されない|表示されていない|表示されません|表示されず|表示されなく|消え|なくな|存在しない|残っていない";
-const PASSING: &str = "briefly|toast|snackbar|while|during|before|at first|then|was|were|appeared|asked|asks|dialog|\
-    confirmation|message|notice|banner|spinner|from|than|一時|トースト|の間|途中|処理中|前|ダイアログ|確認|メッセージ|通知|から|より";
+const PASSING: &str = "briefly|toast|snackbar|while|during|before|at first|appeared|asked|asks|dialog|confirmation|\
+    banner|spinner|from|than|一時|トースト|の間|途中|処理中|前|ダイアログ|確認|から|より";
+/// These say as much, except of a list: a message that is in one, or was added to one, must stay.
+const MAYBE_PASSING: &str = "then|was|were|message|notice|メッセージ|通知";
+const LIST: &str = "list|listed|history|inbox|thread|conversation|一覧|リスト|履歴";
 const FIELD: &str = "field|fields|input|box|textbox|editor|form|欄|フィールド|入力|フォーム|ボックス";
 const STORED: &str =
     "saved|sent|stored|added|created|posted|submitted|list|listed|保存|送信|登録|追加|投稿|一覧|リスト";
-const LOOKS: [&str; 32] = [
-    "red",
-    "green",
-    "blue",
-    "yellow",
-    "orange",
-    "purple",
-    "grey",
-    "gray",
-    "colour",
-    "color",
-    "bold",
-    "italic",
-    "font",
-    "centred",
-    "centered",
-    "aligned",
-    "overlap",
-    "overlaps",
-    "strikethrough",
-    "struck",
-    "underlined",
-    "blurry",
-    "色",
-    "赤",
-    "青",
-    "緑",
-    "太字",
-    "フォント",
-    "中央揃え",
-    "重な",
-    "取り消し線",
-    "下線",
-];
+const LOOKS: &str = "red|green|blue|yellow|orange|purple|grey|gray|colour|color|bold|italic|font|centred|centered|\
+    aligned|overlap|overlaps|strikethrough|struck|underlined|blurry|色|赤|青|緑|太字|フォント|中央揃え|重な|取り消し線|下線";
 const OPERATING_BEFORE: &str = "tap|tapping|press|pressing|click|clicking|choosing|selecting";
 const OPERATING_AFTER: [&str; 5] = ["を押", "をタップ", "をクリック", "ボタンを", "を選"];
 const COMPARING: &str =
@@ -131,7 +102,8 @@ impl Wording {
 
     /// Whether it may be about a screen before the final one.
     pub(super) fn looks_back(&self) -> bool {
-        mentions(&self.frame, PASSING)
+        let says = |phrases| mentions(&self.frame, phrases);
+        says(PASSING) || (says(MAYBE_PASSING) && !says(LIST))
     }
 
     /// Whether it asks only what a field holds, which typed text can show.
@@ -141,38 +113,8 @@ impl Wording {
 
     /// Its words about looks. The caller sets aside those that are the app's text, as in "green tea".
     pub(super) fn words_for_looks(&self) -> impl Iterator<Item = &'static str> {
-        LOOKS.into_iter().filter(|word| mentions(&self.frame, word))
+        LOOKS.split('|').filter(|word| mentions(&self.frame, word))
     }
-}
-
-/// Text as it is compared here: full-width digits, letter case and spacing make no difference.
-pub(super) fn plain(text: &str) -> String {
-    text.nfkc()
-        .flat_map(char::to_lowercase)
-        .collect::<String>()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-/// Whether plain `text` holds plain `part`, and not just within a longer number.
-pub(super) fn holds(text: &str, part: &str) -> bool {
-    let digit = |c: char| c.is_ascii_digit();
-    text.match_indices(part).any(|(at, _)| {
-        let longer_before = part.starts_with(digit) && text[..at].ends_with(digit);
-        let longer_after = part.ends_with(digit) && text[at + part.len()..].starts_with(digit);
-        !longer_before && !longer_after
-    })
-}
-
-fn mentions(text: &str, phrases: &str) -> bool {
-    let letter = |c: char| c.is_ascii_alphabetic();
-    phrases.split('|').any(|phrase| {
-        text.match_indices(phrase).any(|(at, _)| {
-            !phrase.is_ascii()
-                || !(text[..at].ends_with(letter) || text[at + phrase.len()..].starts_with(letter))
-        })
-    })
 }
 
 /// Parts an item into its own words and the texts that it quotes. A variable counts as quoted.
@@ -202,46 +144,7 @@ fn take_quoted(item: &str) -> (String, Vec<String>) {
     (frame, quoted)
 }
 
-pub(super) struct Number<'a> {
-    /// Without grouping commas or trailing zeros, so that `$7` is `$7.00`.
-    pub(super) value: String,
-    has_fraction: bool,
-    before: &'a str,
-    after: &'a str,
-}
-
-pub(super) fn numbers(text: &str) -> impl Iterator<Item = Number<'_>> {
-    let bytes = text.as_bytes();
-    let is_digit = move |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let start = (end..bytes.len()).find(|&at| is_digit(at))?;
-        let goes_on = |at: usize| match bytes.get(at) {
-            Some(b'.') => is_digit(at + 1),
-            Some(b',') => (1..=3).all(|ahead| is_digit(at + ahead)) && !is_digit(at + 4),
-            _ => is_digit(at),
-        };
-        end = (start..=bytes.len()).find(|&at| !goes_on(at))?;
-        let digits = text[start..end].replace(',', "");
-        let has_fraction = digits.contains('.');
-        let value = if has_fraction { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
-        let value = value.trim_start_matches('0').to_owned();
-        Some(Number {
-            value: if value.is_empty() { "0".into() } else { value },
-            has_fraction,
-            before: &text[..start],
-            after: &text[end..],
-        })
-    })
-}
-
 impl Number<'_> {
-    /// The start of the word that follows, which is alike in the singular and the plural.
-    pub(super) fn unit(&self) -> String {
-        let word = self.after.trim_start().split(' ').next().unwrap_or_default();
-        word.chars().take(if word.is_ascii() { 4 } else { 1 }).collect()
-    }
-
     fn demand(self, presence: Presence) -> Option<Demand> {
         let is_position = ORDINAL_AFTER.iter().any(|suffix| self.after.starts_with(suffix))
             || ["step ", "手順", "第"].iter().any(|word| self.before.ends_with(word));

@@ -206,10 +206,37 @@ fn only_a_step_that_asks_for_nothing_else_counts_as_a_launch() {
         "Restart the app",
         "Start",
         "Open it",
+        "Open it in the app",
+        "アプリで開く",
         "アプリを再起動する",
         "カメラを起動する",
         "The app",
     ] {
         assert!(!Item::prose(text).only_launches(), "{text}");
+    }
+}
+
+#[test]
+fn a_restart_or_a_launch_after_other_steps_is_a_relaunch() {
+    let steps =
+        |steps: &[&str]| written(&case(&format!("## Steps\n- {}\n{EXPECTED}", steps.join("\n- "))).steps);
+    assert_eq!(
+        steps(&["Launch the app", "Save", "Launch the app."]),
+        ["Launch the app", "Save", "`relaunch`"]
+    );
+    assert_eq!(steps(&["アプリを再起動する", "Open the app again"]), ["`relaunch`"; 2]);
+    let others = ["Save", "Restart", "Restart the device", "Open it again", "Restart the app and sign in"];
+    assert_eq!(steps(&others), others);
+}
+
+#[test]
+fn an_expectation_inside_a_prose_step_is_refused() {
+    for step in [
+        "- `expect --text Saved`.",
+        "- expect --text Saved",
+        "- Then `tap --label Save --expect-text Saved`",
+        "```\ntap --label Save\nexpect --text Saved\n```",
+    ] {
+        refused(&format!("## Steps\n{step}\n{EXPECTED}"), 2, "would never be checked");
     }
 }

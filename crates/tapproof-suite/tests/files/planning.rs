@@ -57,8 +57,6 @@ fn a_selected_case_brings_its_dependencies() {
         |tag: &str| plan(&project, &PlanOptions { tags: vec![tag.into()], ..PlanOptions::default() });
     assert_eq!(order(&tagged("smoke").unwrap()), ["A", "B"]);
     assert_refused(tagged("smok"), "qa-suite.md:0", "Did you mean `Smoke`");
-    let only = PlanOptions { only: Some(vec!["C".into()]), ..PlanOptions::default() };
-    assert_eq!(order(&plan(&project, &only).unwrap()), ["C"]);
 }
 
 #[test]

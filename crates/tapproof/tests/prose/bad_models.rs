@@ -99,3 +99,30 @@ fn judging_again_weighs_every_repeat() {
     let again = project.home.run(&format!("qa judge out --json {}", project.model()));
     assert_ends(&crate::first_case(&again), "fail", "3 notes");
 }
+
+#[cfg(unix)]
+#[test]
+fn judging_again_forgets_an_attempt_that_was_retried_but_not_one_that_was_repeated() {
+    for (retry, flags, verdict) in [(1, "", "pass"), (0, "--repeat 2", "inconclusive")] {
+        let project = Project::new("- `tap --label Shop --role tab`", "- \"Coffee\" shows.");
+        // The first attempt's setup fails, and the second meets a judge that fails everything.
+        let keys = format!("retry: {retry}\nsetup: test -e tried || ! touch tried\ntitle:");
+        project
+            .home
+            .write("tests/cases/TC-001.md", project.read("tests/cases/TC-001.md").replace("title:", &keys));
+        project.home.write("no.json", opinion(false, None).to_string());
+        let strict = project.run_with(&[], &format!("{flags} --judge-model 'cmd:cat ./no.json'"));
+        assert_ends(&crate::first_case(&strict), "fail", "");
+        let again = project.home.run(&format!("qa judge out --json {}", project.model()));
+        assert_ends(&crate::first_case(&again), verdict, "");
+    }
+}
+
+#[test]
+fn judging_again_does_not_pass_a_case_whose_repeat_was_skipped() {
+    let project = Project::new("- `tap --label Shop --role tab`", "- `expect --text Coffee`");
+    let mut report = project.run_with(&[], "").ok().json();
+    (report["cases"][0]["verdict"], report["cases"][0]["skip"]) = ("skipped".into(), "budget".into());
+    project.home.write("out/report.json", report.to_string());
+    assert_eq!(project.home.run("qa judge out").status, 3);
+}

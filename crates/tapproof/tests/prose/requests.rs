@@ -30,6 +30,16 @@ fn a_request_for_regression_takes_the_nearest_suite() {
 }
 
 #[test]
+fn an_apps_own_words_are_not_taken_for_a_request_for_readiness() {
+    let project = exact_project();
+    for request in ["注文の準備状況が表示されるか確認して", "適性検査を最後まで受けて"]
+    {
+        let ran = project.home.run_args(["qa", "run", request]);
+        assert!(ran.status == 2 && ran.stderr.contains("needs a model"), "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn a_mistyped_path_is_an_error_and_no_model_hears_of_it() {
     let project = exact_project();
     for request in [

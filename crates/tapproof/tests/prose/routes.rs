@@ -121,3 +121,28 @@ fn typing_the_screens_own_title_does_not_break_the_route() {
     assert_ends(&project.run(&[]), "pass", "");
     assert_ends(&first_case(&project.run_with(&[], "")), "pass", "");
 }
+
+#[test]
+fn an_action_that_no_longer_leaves_its_screen_is_not_healed_around() {
+    let project =
+        Project::new("- `open-url pocket://sign-up`\n- Sign up as ${WHO}.", "- `expect --not-text Crash`");
+    project.script.runner("done", &["fill --label Email ${WHO}", "tap --label \"Send code\""]);
+    let run = |who: &str| first_case(&project.run_with(&[], &format!("{} --var WHO={who}", project.model())));
+    assert_ends(&run("new@example.com"), "pass", "");
+    // The error that the app now shows is a change, but not the one that was recorded.
+    assert_ends(&run("demo@example.com"), "inconclusive", "no longer has any effect");
+    assert_eq!(project.script.asked().len(), 1);
+}
+
+#[test]
+fn a_route_that_ends_elsewhere_is_marked_healed_although_no_step_changed() {
+    let project = Project::new("- Open the tab ${TAB}.", "- `expect --not-text Crash`");
+    let run = |tab: &str| {
+        project.script.runner("done", if tab == "Shop" { &["tap --label ${TAB} --role tab"] } else { &[] });
+        project.run_with(&[], &format!("{} --var TAB={tab} --fail-on healed", project.model()))
+    };
+    run("Shop").ok();
+    let elsewhere = run("Chat");
+    assert_eq!(elsewhere.status, 1);
+    assert!(first_case(&elsewhere)["healed"][0]["old"].as_str().unwrap().contains("another screen"));
+}

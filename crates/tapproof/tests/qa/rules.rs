@@ -133,3 +133,35 @@ fn an_absence_proves_nothing_once_the_app_has_left_the_front() {
         .is(3, "inconclusive pass")
         .because("A", "Another app is in front");
 }
+
+#[test]
+fn the_apps_name_on_the_home_screen_is_not_the_app() {
+    Project::pocket("")
+        .case("A", "", &["press home"], &["--text Pocket"])
+        .qa("")
+        .is(3, "inconclusive")
+        .because("A", "home screen");
+}
+
+#[test]
+fn a_deep_link_that_changes_nothing_proves_nothing() {
+    Project::pocket("")
+        .case("A", "", &["open-url pocket://notes"], &["--not-text Error"])
+        .case("B", "", &["open-url pocket://shop"], &["--not-text Error"])
+        .qa("")
+        .is(3, "inconclusive pass")
+        .because("A", "had no effect");
+}
+
+#[test]
+fn a_launch_among_the_steps_is_performed() {
+    let project = Project::pocket("");
+    let steps =
+        format!("- `tap --label 'Add note'`\n- `fill --label Note Milk`\n- `{SAVE}`\n- Launch the app.");
+    project.write(
+        "tests/cases/TC-1.md",
+        format!("## Steps\n{steps}\n## Expected\n- `expect --text Milk --timeout 300`"),
+    );
+    project.qa("").is(0, "pass");
+    project.qa(&format!("--target {}", project.phone(&["forgetful-storage"]))).is(1, "fail");
+}

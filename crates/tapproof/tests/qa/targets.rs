@@ -124,3 +124,21 @@ fn launch_reaches_a_preset_and_leaves_the_task_attached() {
     Outcome::from(project.run("qa launch --preset lost --json")).refused(3, "`lost` was not reached");
     project.run("app snapshot").ok();
 }
+
+#[cfg(unix)]
+#[test]
+fn a_fail_before_a_drop_out_still_makes_a_later_pass_flaky() {
+    // The hook's answer makes the first try miss, the retry pull the cable, and the third try pass.
+    let hook =
+        "hooks:\n  next: echo >> tries; set -- Sync Unplug Scanner; shift $(($(wc -l < tries) - 1)); echo $1";
+    let steps = [
+        "capture WORD --run next",
+        "tap --label More --role tab",
+        "tap --label ${WORD} --label-match prefix",
+    ];
+    let project =
+        Project::pocket(hook).case("A", "retry: 1", &steps, &["--text 'Scan a receipt' --timeout 300"]);
+    let [one, other] = [(); 2].map(|()| project.phone(&["loose-cable"]));
+    let outcome = project.qa(&format!("--target {one} --target {other} --fail-on flaky")).is(1, "pass");
+    assert_eq!(outcome.case("A")["attempts"].as_array().unwrap().len(), 3);
+}

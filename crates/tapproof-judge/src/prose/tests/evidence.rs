@@ -18,6 +18,7 @@ fn sound_evidence_passes() {
         ("It says \"2 items left.\"", "text 2; text 'items left'", &["text \"2\"", "items left"]),
         ("3 notes are listed.", "item a; item a; item a", &["item \"a\"", "item \"a\"", "item \"a\""]),
         ("After tapping \"Go\", the user's 1st note shows.", "item Milk", &["Milk"]),
+        ("It says \"Total $7\".", "text 'Total $7.00'", &["Total $7"]),
         ("The price is under $10.", "text $4", &["$4"]),
         ("The total is $7, not $5.", "text 'Total $7'", &["Total $7"]),
         ("The green tea is in the cart.", "text 'Green tea'", &["Green tea"]),
@@ -47,6 +48,10 @@ fn a_pass_needs_a_real_quote_that_holds_what_the_item_names() {
         ("\"Milk\" is no longer in the list.", "item Milk", &["Milk"], "is on the final screen"),
         ("「牛乳」が表示されない。", "item 牛乳", &["牛乳"], "is on the final screen"),
         ("The button is red.", "button Pay", &["Pay"], "needs a screenshot"),
+        ("The error is red.", "text 'Name is required'", &["Name is required"], "needs a screenshot"),
+        ("The order is \"Paid\".", "text Unpaid", &["Unpaid"], "does not hold"),
+        ("It says \"Total $7\".", "text 'Total $7.50'", &["Total $7"], "does not hold"),
+        ("It says \"200 yen\".", "text '1,200 yen'", &["200 yen"], "does not hold"),
     ] {
         assert_doubted(&outcome(&ending_on(expected, screen), &passes(quotes)), why);
     }
@@ -65,6 +70,10 @@ fn an_absence_is_checked_on_the_whole_screen() {
     assert_doubted(
         &outcome(&ending_on("No error shows.", "group ''"), &no_error),
         "nothing that can be read",
+    );
+    assert_doubted(
+        &outcome(&ending_on("No error shows.", &format!("{rows} text 'Error 500'")), &passes(&["row"])),
+        "only part of a long screen",
     );
     let mut cut = ending_on("No error shows.", "text Done");
     final_screen(&mut cut).partial = true;
@@ -94,6 +103,11 @@ fn what_was_undone_is_no_evidence_but_a_toast_is() {
     let undone = [("tap --label Like", "text '1 like'; alert Thanks"), ("press back", "text '0 likes'")];
     assert_doubted(
         &outcome(&record("The note has 1 like.", "text Notes", &undone), &passes(&["1 like"])),
+        "no longer on",
+    );
+    let unsent = [("tap --label Send", "item Hello"), ("press back", "text Empty")];
+    assert_doubted(
+        &outcome(&record("The message \"Hello\" is in the list.", "text Chat", &unsent), &passes(&["Hello"])),
         "no longer on",
     );
     assert_eq!(

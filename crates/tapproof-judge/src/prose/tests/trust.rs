@@ -139,6 +139,19 @@ fn an_item_that_needs_withheld_values_is_judged_afresh() {
 }
 
 #[test]
+fn a_step_that_only_the_values_show_to_be_wrong_bars_a_pass() {
+    let model = examined(|prompt| {
+        let mut reply = opinion("needs_values", &[], &[]);
+        if !prompt.user.contains("withheld") {
+            reply = passes(&["Milk"]);
+            reply["step_not_done"] = "Step 1".into();
+        }
+        Ok(reply.to_string())
+    });
+    assert!(hear(&model, &with("k3v9xq2mzb", "9:41", "3")).judgement.reason().contains("step not done"));
+}
+
+#[test]
 fn looks_are_judged_on_the_runs_own_picture_by_a_model_that_reads_images() {
     let (cache, run) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     let judge = Judge::new(answering(&passes(&["Pay"])).reading_images(true), cache.path().into(), false);
