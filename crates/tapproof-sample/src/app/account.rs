@@ -80,7 +80,7 @@ impl App {
                 }
                 if self.has(Quirk::EchoPassword) {
                     self.log(false, &format!("POST /session password={password}"));
-                    self.say(Tone::Muted, &format!("Your password is {password}"));
+                    self.say(Tone::Bad, &format!("Your password is {password}"));
                 }
             }
             Act::SignOut => {

@@ -1,27 +1,24 @@
 //! The sample app, Pocket: its state, the page that shows it, and the events that change it.
-//!
-//! Delays are timers that fire when the phone is next looked at, so the app needs no thread.
 
 mod account;
 mod chat;
 mod controls;
+mod feedback;
 mod lab;
 mod more;
 mod notes;
 mod place;
 mod shop;
+mod timers;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Instant;
 
 pub use account::{EMAIL, ONE_TIME_CODE, PASSWORD};
 pub(crate) use place::{Place, TABS};
 
 use crate::bugs::Quirk;
-use crate::page::{Dialog, Id, Kind, Look, Page, Part, Tone};
-
-const TOAST_MS: u64 = 1500;
-const LOG_LINES: usize = 500;
+use crate::page::{Dialog, Id, Look, Page, Part};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Event {
@@ -58,21 +55,6 @@ pub(crate) enum Process {
     Ended,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Logged {
-    pub at: SystemTime,
-    pub error: bool,
-    pub text: String,
-}
-
-#[derive(Debug)]
-struct Timer {
-    due: Instant,
-    event: Event,
-    /// Stands for a network request, which a driver can see.
-    request: bool,
-}
-
 /// What survives a relaunch.
 #[derive(Debug)]
 struct Stored {
@@ -99,7 +81,7 @@ pub(crate) struct Run {
     pub toast: Option<&'static str>,
     pub crash: Option<&'static str>,
     values: BTreeMap<Id, String>,
-    timers: Vec<Timer>,
+    timers: Vec<timers::Timer>,
     /// The label of the spinner, while one shows.
     working: Option<&'static str>,
     notice: Option<Part>,
@@ -118,7 +100,7 @@ pub(crate) struct App {
     pub unplugged: bool,
     /// The arguments and variables of the latest launch.
     pub launched_with: String,
-    pub log: VecDeque<Logged>,
+    pub log: VecDeque<feedback::Logged>,
     pub quirks: Vec<Quirk>,
     stored: Stored,
     /// The pretend server's accounts, which clearing the app's data leaves alone.
@@ -184,30 +166,6 @@ impl App {
         self.camera = None;
     }
 
-    /// Fires the timers that are due by `now`, each at its own time.
-    pub fn advance(&mut self, now: Instant) {
-        while self.run.timers.first().is_some_and(|timer| timer.due <= now) {
-            let timer = self.run.timers.remove(0);
-            self.now = timer.due;
-            if timer.request {
-                self.run.working = None;
-            }
-            self.handle(timer.event);
-        }
-        self.now = now;
-    }
-
-    /// When the screen may next change with no input.
-    pub fn next_change(&self) -> Option<Instant> {
-        let tick = self.launched + Duration::from_millis((self.ticks() + 1) * more::TICK_MS);
-        let ticking = self.run.place == Place::Stopwatch;
-        self.run.timers.first().map(|timer| timer.due).into_iter().chain(ticking.then_some(tick)).min()
-    }
-
-    pub fn is_loading(&self) -> bool {
-        self.run.timers.iter().any(|timer| timer.request)
-    }
-
     pub fn page(&self) -> Page {
         match self.run.place {
             Place::Notes => self.notes_page(),
@@ -268,57 +226,5 @@ impl App {
         self.run.notice = None;
         self.run.toast = None;
         self.run.values.retain(|id, _| !["note", "password"].contains(id) && !account::DIGITS.contains(id));
-    }
-
-    fn ticks(&self) -> u64 {
-        (self.now - self.launched).as_millis() as u64 / more::TICK_MS
-    }
-
-    fn schedule(&mut self, ms: u64, event: Event, request: bool) {
-        let due = self.now + Duration::from_millis(ms);
-        let index = self.run.timers.partition_point(|timer| timer.due <= due);
-        self.run.timers.insert(index, Timer { due, event, request });
-    }
-
-    fn after(&mut self, ms: u64, event: impl Into<Event>) {
-        self.schedule(ms, event.into(), false);
-    }
-
-    fn request(&mut self, ms: u64, answer: impl Into<Event>) {
-        self.schedule(ms, answer.into(), true);
-    }
-
-    /// A request that shows a spinner.
-    fn work(&mut self, label: &'static str, ms: u64, answer: impl Into<Event>) {
-        self.run.working = Some(label);
-        self.request(ms, answer);
-    }
-
-    fn say(&mut self, tone: Tone, text: &str) {
-        self.run.notice = Some(Part::text(tone, text).id("notice"));
-    }
-
-    /// The spinner, else the latest message.
-    fn notice(&self) -> Option<Part> {
-        self.run.working.map(|label| Part::new(Kind::Spinner, label)).or_else(|| self.run.notice.clone())
-    }
-
-    fn toast(&mut self, text: &'static str) {
-        self.run.toast = Some(text);
-        self.run.timers.retain(|timer| timer.event != Event::HideToast);
-        self.after(TOAST_MS, Event::HideToast);
-    }
-
-    fn log(&mut self, error: bool, text: &str) {
-        if self.log.len() == LOG_LINES {
-            self.log.pop_front();
-        }
-        self.log.push_back(Logged { at: SystemTime::now(), error, text: text.into() });
-    }
-
-    fn crash(&mut self, cause: &'static str) {
-        self.log(true, &format!("FATAL EXCEPTION: {cause}"));
-        self.end();
-        self.run.crash = Some(cause);
     }
 }

@@ -4,18 +4,22 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use parking_lot::Mutex;
+use skrifa::instance::{LocationRef, Size};
+use skrifa::outline::OutlinePen;
+use skrifa::{FontRef, GlyphId, MetadataProvider};
 use tiny_skia::{FillRule, LineJoin, PathBuilder, Pixmap, PixmapPaint, Rect, Stroke, Transform};
-use ttf_parser::{Face, GlyphId, OutlineBuilder};
 
 use super::{Rgb, paint};
 
 /// Glyphs are cached at this many horizontal offsets within a pixel, which keeps spacing even.
 const SUBPIXELS: f64 = 3.0;
 const CACHED_GLYPHS: usize = 20_000;
+/// The size at which the fonts are read. It is large because scaled outlines are rounded.
+const EM: f32 = 1000.0;
 
-static FACES: LazyLock<[Face<'static>; 2]> = LazyLock::new(|| {
+static FACES: LazyLock<[FontRef<'static>; 2]> = LazyLock::new(|| {
     [epaint_default_fonts::UBUNTU_LIGHT, epaint_default_fonts::NOTO_EMOJI_REGULAR]
-        .map(|bytes| Face::parse(bytes, 0).expect("the built-in fonts are valid"))
+        .map(|bytes| FontRef::new(bytes).expect("the built-in fonts are valid"))
 });
 
 /// Layout measures every label on every read, so the common characters skip the font's tables.
@@ -108,8 +112,8 @@ impl Font {
         let origin = Transform::from_translate(2.0 + offset, size.floor());
         let path = if let Some((face, id)) = glyph(c) {
             let mut outline = Outline(PathBuilder::new());
-            face.outline_glyph(id, &mut outline)?;
-            let unit = size / f32::from(face.units_per_em());
+            face.outline_glyphs().get(id)?.draw(Size::new(EM), &mut outline).ok()?;
+            let unit = size / EM;
             let path = outline.0.finish()?.transform(Transform::from_scale(unit, -unit))?;
             image.fill_path(&path, &paint(color), FillRule::Winding, origin, None);
             path
@@ -124,20 +128,21 @@ impl Font {
     }
 }
 
-fn glyph(c: char) -> Option<(&'static Face<'static>, GlyphId)> {
-    FACES.iter().find_map(|face| Some((face, face.glyph_index(c)?)))
+fn glyph(c: char) -> Option<(&'static FontRef<'static>, GlyphId)> {
+    FACES.iter().find_map(|face| Some((face, face.charmap().map(c)?)))
 }
 
 /// In ems. A character that the fonts lack is drawn as a box.
 fn width_in_font(c: char) -> f64 {
     glyph(c).map_or(0.9, |(face, id)| {
-        f64::from(face.glyph_hor_advance(id).unwrap_or(0)) / f64::from(face.units_per_em())
+        let advance = face.glyph_metrics(Size::new(EM), LocationRef::default()).advance_width(id);
+        f64::from(advance.unwrap_or(0.0)) / f64::from(EM)
     })
 }
 
 struct Outline(PathBuilder);
 
-impl OutlineBuilder for Outline {
+impl OutlinePen for Outline {
     fn move_to(&mut self, x: f32, y: f32) {
         self.0.move_to(x, y);
     }
