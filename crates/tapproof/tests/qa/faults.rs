@@ -15,7 +15,7 @@ use std::{
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, prlimit};
 use serde_json::Value;
-use tapproof_testkit::eventually;
+use tapproof_testkit::{SmallDisk, eventually};
 
 use crate::{
     processes::{Background, signal},
@@ -30,7 +30,7 @@ enum Fault {
     Kill(Victim),
     Stall(Victim),
     Interrupt,
-    /// From here on, no file of the run or the daemon can grow past a few bytes.
+    /// The home's file system fills up. Where none can be mounted, a limit on file size stands in.
     FullDisk,
 }
 
@@ -100,6 +100,7 @@ fn suite(site: Option<&Site>) -> Project {
 fn trial(seed: u64, fault: Fault, site: Option<&Site>) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
     let project = suite(site);
+    let disk = (fault == Fault::FullDisk).then(|| SmallDisk::under(&project)).flatten();
     let phone = (site.is_none() && random.bool()).then(|| project.phone(&[]));
     let flags = match &phone {
         Some(phone) => ["--target", phone],
@@ -116,10 +117,14 @@ fn trial(seed: u64, fault: Fault, site: Option<&Site>) -> String {
     }
     thread::sleep(if cases == 4 { pause / 10 } else { pause });
     let struck = !run.has_ended();
-    if struck {
-        strike(&project, &mut run, fault, &mut random);
+    match &disk {
+        _ if !struck => {}
+        // A few spare pages move the first write that fails.
+        Some(disk) => disk.fill([0, 4096, 16_384, 131_072][random.usize(..4)]),
+        None => strike(&project, &mut run, fault, &mut random),
     }
     let ran = run.end();
+    disk.iter().for_each(SmallDisk::free);
     if let Some(daemon) = own_daemon(&project) {
         limit_files(daemon, None);
     }
@@ -129,10 +134,11 @@ fn trial(seed: u64, fault: Fault, site: Option<&Site>) -> String {
     assert!(!verdicts.is_empty() || ran.status != 1 || fault == Fault::FullDisk, "{ran:?}");
     check_recovery(&project, phone.filter(|_| fault != Fault::Kill(Victim::Daemon)));
     let root = project.state().display().to_string();
-    drop(project);
+    let on = if disk.is_some() { " on a tmpfs" } else { "" };
+    drop((disk, project));
     eventually("no process is left", || processes_of(&root).is_empty());
     format!(
-        "{} at case {cases}, status {}, {verdicts}",
+        "{}{on} at case {cases}, status {}, {verdicts}",
         if struck { "struck" } else { "too late" },
         ran.status
     )
