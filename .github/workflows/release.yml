@@ -11,7 +11,7 @@ jobs:
   audit:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
       - run: cargo install --locked cargo-deny && cargo deny check
 
   build:
@@ -29,7 +29,7 @@ jobs:
     env:
       NAME: tapproof-${{ github.ref_name }}-${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
       - run: rustup toolchain install 1.100 --profile minimal
       - run: cargo +1.100 install --locked --path crates/tapproof --root "$NAME" --no-track
       - name: Run the demo with the binary that ships
