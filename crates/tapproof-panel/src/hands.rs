@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use tapproof_protocol::{Code, Result};
+use tapproof_protocol::{Capability, Code, Result};
 use tapproof_screen::{Point, Screen};
 use tapproof_surface::{Budget, Input, TouchPhase};
 use tokio::sync::mpsc::Sender;
@@ -17,6 +17,8 @@ use crate::{Attached, Recorder, inspect};
 /// The surface lets a silent touch expire, so a finger that rests is reported again this often.
 const STILL_DOWN: Duration = Duration::from_secs(2);
 const LONG_PRESS: Duration = Duration::from_millis(500);
+/// A finger that comes down again this soon after a tap makes a double tap, as on Android and iOS.
+const DOUBLE_TAP: Duration = Duration::from_millis(300);
 /// A finger that moves less than this share of the screen's width has tapped.
 const SLOP: f64 = 0.02;
 /// While recording, text up to this long goes key by key, so that the recorder sees the focus move.
@@ -26,6 +28,8 @@ pub(crate) struct Hands {
     room: Arc<Room>,
     replies: Sender<Reply>,
     finger: Option<Finger>,
+    /// While recording, the finger that last tapped, and when the tab said that it left.
+    tapped: Option<(Finger, Instant)>,
 }
 
 struct Finger {
@@ -34,6 +38,15 @@ struct Finger {
     since: Instant,
     /// While recording, the screen that it came down on.
     screen: Option<Arc<Screen>>,
+    /// It may be the second half of a double tap.
+    again: bool,
+}
+
+impl Finger {
+    fn is_near(&self, point: Point) -> bool {
+        let distance = (point.x - self.from.x).hypot(point.y - self.from.y);
+        self.screen.as_ref().is_some_and(|screen| distance <= screen.viewport.width * SLOP)
+    }
 }
 
 fn budget() -> Budget {
@@ -42,24 +55,28 @@ fn budget() -> Budget {
 
 impl Hands {
     pub fn new(room: Arc<Room>, replies: Sender<Reply>) -> Self {
-        Self { room, replies, finger: None }
+        Self { room, replies, finger: None, tapped: None }
     }
 
-    /// Works until the tab has gone, then lifts its finger.
-    pub fn work(mut self, queue: &Receiver<Command>) {
+    /// Works until the tab has gone, then lifts its finger. Each command comes with the time that it arrived.
+    pub fn work(mut self, queue: &Receiver<(Instant, Command)>) {
         loop {
             let first = match (queue.recv_timeout(STILL_DOWN), &self.finger) {
                 (Ok(command), _) => command,
-                (Err(RecvTimeoutError::Timeout), Some(finger)) => Command::Move { at: finger.at },
+                (Err(RecvTimeoutError::Timeout), Some(finger)) => {
+                    (Instant::now(), Command::Move { at: finger.at })
+                }
                 (Err(RecvTimeoutError::Timeout), None) => continue,
                 (Err(RecvTimeoutError::Disconnected), _) => break,
             };
             let waiting: Vec<_> = [first].into_iter().chain(queue.try_iter()).collect();
             let mut waiting = waiting.into_iter().peekable();
-            while let Some(command) = waiting.next() {
-                let outdated =
-                    matches!((&command, waiting.peek()), (Command::Move { .. }, Some(Command::Move { .. })));
-                if !outdated && let Err(error) = self.perform(command) {
+            while let Some((arrived, command)) = waiting.next() {
+                let outdated = matches!(
+                    (&command, waiting.peek()),
+                    (Command::Move { .. }, Some((_, Command::Move { .. })))
+                );
+                if !outdated && let Err(error) = self.perform(command, arrived) {
                     self.reply(Reply::Failed { error });
                 }
             }
@@ -67,17 +84,17 @@ impl Hands {
         let _ = self.lift(None);
     }
 
-    fn perform(&mut self, command: Command) -> Result<()> {
+    fn perform(&mut self, command: Command, arrived: Instant) -> Result<()> {
         match command {
             Command::Drawn => {}
-            Command::Down { at } => self.touch(at)?,
+            Command::Down { at } => self.touch(at, arrived)?,
             Command::Move { at } => {
                 if let Some(finger) = &mut self.finger {
                     finger.at = at;
                     self.send(&Input::Touch(TouchPhase::Move, at)).inspect_err(|_| _ = self.lift(None))?;
                 }
             }
-            Command::Up { at } => self.lift(Some(at))?,
+            Command::Up { at } => self.lift(Some((at, arrived)))?,
             Command::Cancel => self.lift(None)?,
             Command::Scroll { from, to } => {
                 self.recorded(&Input::Swipe { from, to, fling: false }, |recorder, screen| {
@@ -119,29 +136,41 @@ impl Hands {
         Ok(())
     }
 
-    fn touch(&mut self, at: Point) -> Result<()> {
+    fn touch(&mut self, at: Point, arrived: Instant) -> Result<()> {
         self.lift(None)?;
-        let screen = self.screen_to_record()?;
+        let first = (self.tapped.take())
+            .filter(|(first, left)| arrived - *left <= DOUBLE_TAP && first.is_near(at) && self.may_double());
+        let again = first.is_some();
+        // A read between the two taps could take so long that the app would not see a double tap.
+        let screen = first.map_or_else(|| self.screen_to_record(), |(first, _)| Ok(first.screen))?;
         self.send(&Input::Touch(TouchPhase::Down, at))?;
-        self.finger = Some(Finger { from: at, at, since: Instant::now(), screen });
+        self.finger = Some(Finger { from: at, at, since: Instant::now(), screen, again });
         self.room.fingers.fetch_add(1, Relaxed);
         Ok(())
     }
 
-    /// Ends the touch at `at`, or cancels it.
-    fn lift(&mut self, at: Option<Point>) -> Result<()> {
-        let Some(Finger { from, at: last, since, screen }) = self.finger.take() else { return Ok(()) };
+    fn may_double(&self) -> bool {
+        let replays = |attached: Attached| attached.target.capabilities.contains(&Capability::DoubleTap);
+        self.record(|recorder| recorder.may_double()) == Some(true) && self.attached().is_ok_and(replays)
+    }
+
+    /// Ends the touch at this place and time, or cancels it.
+    fn lift(&mut self, end: Option<(Point, Instant)>) -> Result<()> {
+        let Some(finger) = self.finger.take() else { return Ok(()) };
         self.room.fingers.fetch_sub(1, Relaxed);
-        let long = since.elapsed() >= LONG_PRESS;
+        let long = finger.since.elapsed() >= LONG_PRESS;
         // A finger may always leave, even if a run has taken the target since it came down.
-        let input = at.map_or(Input::Touch(TouchPhase::Cancel, last), |at| Input::Touch(TouchPhase::Up, at));
+        let input = end
+            .map_or(Input::Touch(TouchPhase::Cancel, finger.at), |(at, _)| Input::Touch(TouchPhase::Up, at));
         self.attached()?.surface().send_for_person(&input, &budget())?;
-        if let Some((to, screen)) = at.zip(screen) {
-            let dragged = (to.x - from.x).hypot(to.y - from.y) > screen.viewport.width * SLOP;
-            self.record(|recorder| {
-                if dragged { recorder.drag(&screen, from, to) } else { recorder.tap(&screen, from, long) }
+        if let Some(((to, left), screen)) = end.zip(finger.screen.as_ref()) {
+            self.record(|recorder| match (finger.is_near(to), finger.again && !long) {
+                (false, _) => recorder.drag(screen, finger.from, to),
+                (true, true) => recorder.double(),
+                (true, false) => recorder.tap(screen, finger.from, long),
             });
             self.read_back();
+            self.tapped = Some((finger, left));
         }
         Ok(())
     }
@@ -197,7 +226,9 @@ impl Hands {
     }
 
     fn read_back(&self) {
-        if let Ok(Some(screen)) = self.screen_to_record() {
+        if self.record(|recorder| recorder.awaits_value()) == Some(true)
+            && let Ok(Some(screen)) = self.screen_to_record()
+        {
             self.record(|recorder| recorder.read_back(&screen));
         }
     }

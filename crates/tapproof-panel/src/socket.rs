@@ -42,7 +42,7 @@ pub(crate) async fn serve(mut socket: WebSocket, room: Arc<Room>) {
                 match serde_json::from_str(&text) {
                     Ok(Command::Drawn) => drawn = true,
                     Ok(command) => {
-                        if commands.try_send(command).is_err() {
+                        if commands.try_send((heard, command)).is_err() {
                             return;
                         }
                     }

@@ -20,6 +20,11 @@ impl Recorder {
         }
     }
 
+    /// Whether [`Self::read_back`] has anything to read.
+    pub fn awaits_value(&self) -> bool {
+        self.open
+    }
+
     /// Takes the last step's value from the screen, which knows about formatting, carets and capitals.
     pub fn read_back(&mut self, screen: &Screen) {
         if self.open

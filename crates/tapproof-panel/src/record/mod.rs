@@ -23,6 +23,8 @@ pub struct Recorder {
     open: bool,
     /// The last step tapped this field. It stands in for the focus where the platform reports none.
     field: Option<Element>,
+    /// The last input was a plain tap, which is the last step.
+    tapped: bool,
     /// The screen before the vertical swipes at the end of `steps`, and where they begin.
     scrolled: Option<(Arc<Screen>, usize)>,
 }
@@ -31,6 +33,7 @@ impl Recorder {
     pub fn tap(&mut self, screen: &Screen, at: Point, long: bool) {
         let key = screen.nodes().iter().rfind(|node| node.is(States::KEYBOARD) && node.bounds.contains(at));
         if let Some(key) = key {
+            self.tapped = false;
             return self.soft_key(screen, &key.label);
         }
         self.read_back(screen);
@@ -43,7 +46,22 @@ impl Recorder {
             role => {
                 self.push(Action::Tap(Tap { element: element.clone(), long, ..Tap::default() }));
                 self.field = (role == Some(Role::Textbox)).then_some(element);
+                self.tapped = !long;
             }
+        }
+    }
+
+    /// Whether another tap, at once and in the same place, would make the last step a double tap.
+    pub fn may_double(&self) -> bool {
+        self.tapped && self.expected.is_empty()
+    }
+
+    /// Makes the last step a double tap, if it [may](Self::may_double) become one.
+    pub fn double(&mut self) {
+        if self.may_double()
+            && let Some(Step::Action(Action::Tap(tap))) = self.steps.last_mut()
+        {
+            (tap.double, self.tapped) = (true, false);
         }
     }
 
@@ -121,7 +139,7 @@ impl Recorder {
 
     /// Takes out a line, counting the steps first and then the expected results.
     pub fn remove(&mut self, line: usize) {
-        (self.open, self.field, self.scrolled) = (false, None, None);
+        self.close_step();
         if line < self.steps.len() {
             self.steps.remove(line);
         } else if line - self.steps.len() < self.expected.len() {
@@ -153,7 +171,12 @@ impl Recorder {
     fn push(&mut self, action: Action) {
         self.steps.append(&mut self.expected);
         self.steps.push(Step::Action(action));
-        (self.open, self.field, self.scrolled) = (false, None, None);
+        self.close_step();
+    }
+
+    /// No later input joins the last step.
+    fn close_step(&mut self) {
+        (self.open, self.field, self.tapped, self.scrolled) = (false, None, false, None);
     }
 }
 

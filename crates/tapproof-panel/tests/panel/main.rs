@@ -125,6 +125,22 @@ fn a_slider_is_set_and_an_earlier_expectation_is_checked_in_place() {
 }
 
 #[test]
+fn only_a_plain_tap_on_the_app_becomes_a_double_tap() {
+    let mut person = Person::at("lab");
+    person.tap("Count").recorder.double();
+    assert!(!person.recorder.may_double());
+    person.tap("Fields").tap("Name").tap("l").recorder.double();
+    assert_eq!(
+        person.steps(),
+        [
+            "tap --label Count --role button --double",
+            "tap --label Fields --role link",
+            "fill --label Name --role textbox l"
+        ]
+    );
+}
+
+#[test]
 fn saving_never_replaces_a_draft_and_refuses_an_empty_one() {
     let folder = tempfile::tempdir().unwrap();
     let mut person = Person::at("lab");

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
 import { launch, picture, Stage } from "./stage.ts";
 
@@ -89,4 +90,23 @@ test("typing, a select and scrolling on a web page replay to Pass", async () => 
   const { text, verdict } = await replay(stage, page);
   assert.match(text, /scroll-to --label Greet/);
   assert.equal(verdict, "pass");
+});
+
+test("a double tap is one step, and taps with a pause between them are two", async () => {
+  await using stage = new Stage(browser);
+  const url = await stage.serve(`<p style="margin:60px"><button ondblclick="said.textContent='Zoomed'">Photo</button><p id=said></p>`);
+  stage.write("tests/qa-suite.md", `---\nsuite: Album\napp_url: ${url}\n---\n`);
+  await stage.attach("web", url);
+  const page = await record(stage);
+  const photo = await stage.place(page, "Photo");
+  for (const taps of [1, 2]) {
+    await page.mouse.click(...photo);
+    await page.locator("#draft-steps code").nth(taps - 1).waitFor();
+    await sleep(600);
+  }
+  await page.mouse.dblclick(...photo);
+  await expectText(stage, page, "Zoomed");
+  const tap = "tap --label Photo --role button";
+  assert.deepEqual(await page.locator("#draft-steps code").allTextContents(), [tap, tap, `${tap} --double`]);
+  assert.equal((await replay(stage, page)).verdict, "pass");
 });
