@@ -33,11 +33,7 @@ impl Daemon {
     }
 
     pub fn attach_task(&self, call: &Call, id: Option<&str>) -> Result<Arc<Attachment>> {
-        let own = self
-            .claims
-            .of_task(&call.task.name)
-            .filter(|claim| claim.attached)
-            .and_then(|claim| claim.attachment);
+        let own = self.claims.own(&call.task.name);
         let answers = |own: &&Arc<Attachment>| {
             !own.surface.peek(&call.budget(Call::USUAL)).is_err_and(|e| e.is_disconnection())
         };
@@ -79,11 +75,7 @@ impl Daemon {
 
     fn connect_anew(&self, call: &Call, target: &Target) -> Result<Arc<Attachment>> {
         let Connection { driver, lifecycle } = self.connect(call, target)?;
-        let link = Link {
-            target: target.clone(),
-            environment: call.environment.clone(),
-            lifecycle: Some(lifecycle),
-        };
+        let link = Link::new(target.clone(), &call.environment, lifecycle);
         let (task, surface) = (call.task.clone(), Surface::new(driver));
         first_read(&surface, call)?;
         let attachment =
@@ -140,15 +132,13 @@ impl Daemon {
         .ok_or_else(|| Code::TargetOffline.error(format!("{} is no longer listed", old.id)))
         .and_then(|target| Ok((self.connect(call, &target)?, target)));
         let (Connection { driver, lifecycle }, target) = connected.map_err(|error| surface.note(error))?;
-        *attachment.link.lock() =
-            Link { target, environment: call.environment.clone(), lifecycle: Some(lifecycle) };
+        *attachment.link.lock() = Link::new(target, &call.environment, lifecycle);
         surface.replace_driver(Some(driver));
         first_read(surface, call)
     }
 
     pub fn detach(&self, call: &Call) -> Result<Vec<u8>> {
-        let own = self.claims.of_task(&call.task.name).filter(|claim| claim.attached);
-        let id = own.and_then(|claim| claim.attachment).map(|attachment| attachment.target().id);
+        let id = self.claims.own(&call.task.name).map(|attachment| attachment.target().id);
         self.claims.update(|claim| claim.attached &= claim.task.name != call.task.name);
         let text = id.as_ref().map_or("nothing was attached".into(), |id| format!("detached from {id}"));
         call.reply(text, json!({ "detached": id }))

@@ -1,6 +1,9 @@
 //! Who holds which target. A target has one task, and a task attaches one target.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use parking_lot::Mutex;
 use tapproof_protocol::{Code, Environment, Progress, Result, Target, TaskId};
@@ -21,6 +24,16 @@ pub(crate) struct Link {
     pub target: Target,
     pub environment: Environment,
     pub lifecycle: Option<Arc<dyn Lifecycle>>,
+    /// Tells this connection from every other that the daemon has made.
+    pub serial: usize,
+}
+
+impl Link {
+    pub fn new(target: Target, environment: &Environment, lifecycle: Arc<dyn Lifecycle>) -> Self {
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+        let serial = MADE.fetch_add(1, Relaxed);
+        Self { target, environment: environment.clone(), lifecycle: Some(lifecycle), serial }
+    }
 }
 
 impl Attachment {
@@ -73,13 +86,18 @@ impl Claims {
         connected.min_by_key(|claim| !claim.attached).cloned()
     }
 
+    /// The target that the task itself attached, and not one that only its `qa` run holds.
+    pub fn own(&self, task: &str) -> Option<Arc<Attachment>> {
+        self.of_task(task).filter(|claim| claim.attached)?.attachment
+    }
+
     /// The task's target, for reading.
     pub fn attached(&self, task: &str) -> Result<Arc<Attachment>> {
         let attachment = self.of_task(task).and_then(|claim| claim.attachment);
         attachment.ok_or_else(|| Code::NotAttached.error(format!("the task {} has no target", Quoted(task))))
     }
 
-    /// The task's target, for input. Input from outside would spoil the run that has borrowed it.
+    /// The task's target, for input or a reconnect. From outside, either would spoil the run that has borrowed it.
     pub fn operable(&self, task: &str) -> Result<Arc<Attachment>> {
         match self.of_task(task) {
             Some(claim) if claim.leased => Err(in_use(&claim)),

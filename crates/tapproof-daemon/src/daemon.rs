@@ -73,7 +73,7 @@ impl Daemon {
                 AppCommand::Query(query) => self.query(call, &query),
                 AppCommand::Action(action) => self.act(call, &action),
                 AppCommand::Reconnect => self
-                    .reconnect(&*self.claims.attached(&call.task.name)?, call)
+                    .reconnect(&*self.claims.operable(&call.task.name)?, call)
                     .and_then(|()| self.status(call)),
                 AppCommand::Detach => self.detach(call),
                 AppCommand::Selftest => self.selftest(call),

@@ -8,6 +8,7 @@ use tapproof_surface::Surface;
 
 use crate::daemon::{Call, Daemon};
 
+const FORMAT_VERSION: u32 = 1;
 const FOLDERS_KEPT: usize = 50;
 
 impl Daemon {
@@ -34,8 +35,7 @@ impl Daemon {
             .into_iter()
             .find(|recent| recent.action_id == trace.action_id)
             .map(|recent| recent.step);
-        let record =
-            json!({ "ok": false, "actionId": trace.action_id, "step": step, "error": error, "trace": trace });
+        let record = json!({ "formatVersion": FORMAT_VERSION, "ok": false, "actionId": trace.action_id, "step": step, "error": error, "trace": trace });
         fs::write(folder.join("action.json"), serde_json::to_vec_pretty(&record)?)?;
         if !error.is_disconnection() {
             let _ = surface.picture(false, &call.budget(Call::USUAL));

@@ -118,11 +118,7 @@ impl Daemon {
             Want::Id(id) => self.find_target(&call.environment, &id),
             Want::Started(start) => self.start_target(call, &start),
             Want::Suitable(platforms) => {
-                let own = self
-                    .claims
-                    .of_task(&call.task.name)
-                    .filter(|claim| claim.attached)
-                    .and_then(|claim| claim.attachment);
+                let own = self.claims.own(&call.task.name);
                 match own.map(|own| own.target()).filter(|target| platforms.contains(&target.platform)) {
                     Some(target) => Ok(target),
                     None => (self.survey(&call.environment, |kind| platforms.contains(&kind)))

@@ -13,6 +13,7 @@ mod server;
 mod status;
 mod targets;
 mod tasks;
+mod tenancy;
 mod verbs;
 
 pub use server::serve;

@@ -48,10 +48,7 @@ pub(crate) fn show(daemon: &Arc<Daemon>, call: &Call) -> Result<Vec<u8>> {
     let (opened, text) = match shown {
         Shown::InOpenTab => (true, "the panel is showing in its open tab"),
         Shown::At(address) => {
-            let page = format!(
-                "<!doctype html><title>tapproof</title><meta http-equiv=refresh content=\"0;url={address}\">\n"
-            );
-            write_atomically(&file, page).map_err(|error| Error::io(&file, &error))?;
+            write_atomically(&file, leading_to(&address)).map_err(|error| Error::io(&file, &error))?;
             let opened = open_in_browser(&file, &call.environment);
             (
                 opened,
@@ -70,6 +67,15 @@ pub(crate) fn hide(daemon: &Arc<Daemon>, call: &Call) -> Result<Vec<u8>> {
         panel.hide(&call.task.name);
     }
     call.reply("the panel is hidden; the connection goes on", json!({ "shown": false }))
+}
+
+/// A page that goes on to the address, except in tapproof's own browser, which poses as a phone. There an
+/// agent would be shown the secret, and could press Approve.
+fn leading_to(address: &str) -> String {
+    format!(
+        "<!doctype html><title>tapproof</title><p>The panel is for a person, in a desktop browser.</p>\n\
+         <script>if (!navigator.userAgent.includes(\"Mobile\")) location.replace(\"{address}\")</script>\n"
+    )
 }
 
 /// Runs the client's `BROWSER`, else the system's opener, with the client's desktop variables.
@@ -108,7 +114,7 @@ impl Host for Hosting {
     fn attached(&self, task: &str) -> Option<Attached> {
         let claim = self.0.upgrade()?.claims.of_task(task)?;
         let attachment = claim.attachment?;
-        let connection = attachment.link.lock().lifecycle.as_ref().map_or(0, |link| Arc::as_ptr(link).addr());
+        let connection = attachment.link.lock().serial;
         let progress = attachment.progress.lock().clone();
         Some(Attached {
             target: attachment.target(),
@@ -121,7 +127,7 @@ impl Host for Hosting {
 
     fn reconnect(&self, task: &str) -> Result<()> {
         let daemon = self.0.upgrade().ok_or_else(|| Code::DaemonUnavailable.error("the daemon is ending"))?;
-        let attachment = daemon.claims.attached(task)?;
+        let attachment = daemon.claims.operable(task)?;
         let environment = attachment.link.lock().environment.clone();
         let task = attachment.task.clone();
         let call = Call { task, environment, format: Format::Json, consent: None, cancel: Cancel::default() };

@@ -1,21 +1,16 @@
-//! The socket's server, and the daemon's life: one per home, gone when it has nothing to do.
+//! The socket's server, which leaves when it has nothing to do.
 
 use std::{
-    fs::{self, File, TryLockError},
     io,
     panic::{AssertUnwindSafe, catch_unwind},
-    path::Path,
-    sync::{Arc, mpsc},
+    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
 
 use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
-use tapproof_host::{
-    Home,
-    os::{Listener, Socket},
-};
+use tapproof_host::{Home, os::Socket};
 use tapproof_protocol::{
     Cancel, Client, Code, Envelope, Result,
     wire::{self, Kind},
@@ -25,6 +20,7 @@ use tapproof_surface::Platform;
 use crate::{
     answer::encode,
     daemon::{Call, Daemon, Held},
+    tenancy::Tenancy,
 };
 
 const IDLE_EXIT: Duration = Duration::from_mins(1);
@@ -48,14 +44,7 @@ struct Activity {
 
 /// Serves the home until there is nothing to do. Returns at once if another daemon has it.
 pub fn serve(home: Home, platforms: Vec<Arc<dyn Platform>>) -> io::Result<()> {
-    let (run, path) = (home.folder("run")?, home.socket(Client::SOCKET)?);
-    let Some(_lock) = take_lock(&run.join("daemon.lock"), &path)? else { return Ok(()) };
-    // Holding the lock proves that any socket here is a dead daemon's.
-    let _ = fs::remove_file(&path);
-    // These two only help a person who is looking for a fault, so a full disk may lose them.
-    let _ = fs::write(run.join("daemon.pid"), std::process::id().to_string());
-    let _ = fs::write(run.join("daemon.log"), "");
-    let listener = Listener::bind(&path)?;
+    let Some((tenancy, listener)) = Tenancy::begin(&home)? else { return Ok(()) };
     let server = Arc::new(Server {
         daemon: Arc::new(Daemon::new(home, platforms)),
         build: Client::build(),
@@ -75,39 +64,17 @@ pub fn serve(home: Home, platforms: Vec<Arc<dyn Platform>>) -> io::Result<()> {
             }
         }
     });
-    server.stay(&path);
-    let _ = fs::remove_file(&path);
-    let _ = fs::remove_file(run.join("daemon.pid"));
-    if let Some(folder) = path.parent().filter(|folder| *folder != run) {
-        let _ = fs::remove_dir(folder);
-    }
+    server.stay(&tenancy);
+    tenancy.close_door();
     server.daemon.shut_down();
     // Clients that connected at the last moment are told to ask the next daemon.
     thread::sleep(Duration::from_millis(20));
     Ok(())
 }
 
-/// Waits for a daemon that is leaving; gives way to one that answers.
-fn take_lock(path: &Path, socket: &Path) -> io::Result<Option<File>> {
-    let file = File::options().create(true).append(true).read(true).open(path)?;
-    let began = Instant::now();
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(Some(file)),
-            Err(TryLockError::Error(error)) => return Err(error),
-            Err(TryLockError::WouldBlock)
-                if Socket::connect(socket).is_ok() || began.elapsed() > HOUSEKEEPING * 5 =>
-            {
-                return Ok(None);
-            }
-            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(5)),
-        }
-    }
-}
-
 impl Server {
-    /// Returns when it is time to leave: idle, replaced, or with its socket deleted.
-    fn stay(&self, socket: &Path) {
+    /// Returns when it is time to leave: idle, replaced, or with its home deleted.
+    fn stay(&self, tenancy: &Tenancy) {
         loop {
             self.daemon.claims.end_vanished_tasks();
             let needed = !self.daemon.claims.is_empty() || self.daemon.panel.is_watched();
@@ -117,7 +84,7 @@ impl Server {
             if needed || activity.requests > 0 {
                 activity.last = Instant::now();
             }
-            activity.leaving |= activity.last.elapsed() > limit || fs::symlink_metadata(socket).is_err();
+            activity.leaving |= activity.last.elapsed() > limit || tenancy.is_lost();
             if activity.leaving {
                 return;
             }
@@ -134,25 +101,14 @@ impl Server {
                 let _ = wire::write(&mut socket, Kind::Leaving, &[]);
                 break;
             }
-            let answer = match envelope {
+            let written = match envelope {
                 Ok(envelope) => self.work(&socket, envelope, &mut held),
-                Err(_) => Err(Code::DaemonBusy.error(
-                    "a daemon of another tapproof version is at work, and does not know this request",
-                )),
-            };
-            let answer = answer.and_then(|bytes| {
-                if bytes.len() <= wire::MAX_FRAME {
-                    Ok(bytes)
-                } else {
-                    Err(Code::TooLarge.error("the answer is larger than 256 MiB"))
-                }
-            });
-            let mut activity = self.activity.lock();
-            (activity.requests, activity.last) = (activity.requests - 1, Instant::now());
-            drop(activity);
-            let written = match answer {
-                Ok(bytes) => wire::write(&mut socket, Kind::Done, &bytes),
-                Err(error) => wire::write(&mut socket, Kind::Failed, &encode(error).unwrap_or_default()),
+                Err(_) => self.conclude(
+                    &socket,
+                    Err(Code::DaemonBusy.error(
+                        "a daemon of another tapproof version is at work, and does not know this request",
+                    )),
+                ),
             };
             if written.is_err() {
                 break;
@@ -186,24 +142,47 @@ impl Server {
     }
 
     /// Answers the request, telling the client meanwhile that it is in hand, and noticing if the client goes.
-    fn work(&self, mut socket: &Socket, envelope: Envelope, held: &mut Held) -> Result<Vec<u8>> {
+    fn work(&self, socket: &Socket, envelope: Envelope, held: &mut Held) -> io::Result<()> {
         let Envelope { task, environment, format, consent, request, .. } = envelope;
         let call = &Call { task, environment, format, consent, cancel: Cancel::default() };
-        let (working, done) = mpsc::channel::<()>();
+        // Emptied before the answer is written, which so need not wait for the heartbeat's thread to end.
+        let (line, answered) = (Mutex::new(Some(socket)), Condvar::new());
         thread::scope(|scope| {
-            scope.spawn(move || {
-                while done.recv_timeout(HEARTBEAT) == Err(mpsc::RecvTimeoutError::Timeout) {
+            // With no thread to spare, the request is still answered.
+            let _ = thread::Builder::new().spawn_scoped(scope, || {
+                let mut line = line.lock();
+                loop {
+                    answered.wait_while_for(&mut line, |line| line.is_some(), HEARTBEAT);
+                    let Some(mut socket) = *line else { return };
                     if wire::write(&mut socket, Kind::Working, &[]).is_err() {
                         return call.cancel.raise();
                     }
                 }
             });
             let answer = catch_unwind(AssertUnwindSafe(|| self.daemon.answer(call, request, held)));
-            drop(working);
-            answer.unwrap_or_else(|_| {
+            let answer = answer.unwrap_or_else(|_| {
                 Err(Code::Internal
                     .error("the daemon failed on this request; see run/daemon.log in the state folder"))
-            })
+            });
+            *line.lock() = None;
+            let written = self.conclude(socket, answer);
+            answered.notify_one();
+            written
         })
+    }
+
+    /// Counts the request out, and writes its answer.
+    fn conclude(&self, mut socket: &Socket, answer: Result<Vec<u8>>) -> io::Result<()> {
+        let mut activity = self.activity.lock();
+        (activity.requests, activity.last) = (activity.requests - 1, Instant::now());
+        drop(activity);
+        let error = match answer {
+            Ok(bytes) if bytes.len() <= wire::MAX_FRAME => {
+                return wire::write(&mut socket, Kind::Done, &bytes);
+            }
+            Ok(_) => Code::TooLarge.error("the answer is larger than 256 MiB"),
+            Err(error) => error,
+        };
+        wire::write(&mut socket, Kind::Failed, &encode(error).unwrap_or_default())
     }
 }

@@ -27,15 +27,20 @@ pub(crate) struct Survey {
 impl Survey {
     /// The only online target that `suits`.
     pub fn only(self, suits: impl Fn(&Target) -> bool) -> Result<Target> {
-        let mut online: Vec<Target> =
-            self.targets.into_iter().filter(|t| t.state == TargetState::Online && suits(t)).collect();
+        let (mut online, others): (Vec<Target>, Vec<Target>) =
+            self.targets.into_iter().filter(suits).partition(|target| target.state == TargetState::Online);
         let ids: Vec<String> = online.iter().map(|target| target.id.clone()).collect();
         match online.pop() {
             Some(target) if online.is_empty() => Ok(target),
             Some(_) => Err(Code::AmbiguousTarget
                 .error(format!("several targets are online: {}", ids.join(", ")))
                 .with("targets", ids)),
-            None => Err(Code::NoTarget.error("no suitable target is online")),
+            None => Err(match others.iter().find(|target| target.state == TargetState::Unauthorized) {
+                Some(phone) => Code::NoTarget
+                    .error(format!("no suitable target is online; {} is unauthorized", phone.id))
+                    .next(Code::TargetUnauthorized.next_action()),
+                None => Code::NoTarget.error("no suitable target is online"),
+            }),
         }
     }
 }
@@ -119,7 +124,19 @@ impl Daemon {
     }
 
     pub fn start(&self, call: &Call, start: &Start) -> Result<Vec<u8>> {
-        let target = self.start_target(call, start)?;
+        let target = self.start_target(call, start).map_err(|error| {
+            // The usual advice speaks of a suite.
+            if error.next_action == Code::LaunchFailed.next_action() {
+                error.next("Check the address, and that the app is being served.")
+            } else {
+                error
+            }
+        })?;
+        // Nobody would learn its id, so nobody would stop it.
+        if call.cancel.is_raised() {
+            self.stop_target(&target.id);
+            return Err(Code::Cancelled.error("the caller has gone"));
+        }
         call.reply(&target.id, json!({ "id": target.id, "target": target }))
     }
 

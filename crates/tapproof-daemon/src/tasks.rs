@@ -29,7 +29,7 @@ impl Daemon {
             }
             TaskCommand::End { name } => {
                 let name = name.unwrap_or_else(|| call.task.name.clone());
-                if name != call.task.name && self.claims.of_task(&name).is_some() {
+                if name != call.task.name && self.claims.all().iter().any(|claim| claim.task.name == name) {
                     let refusal =
                         Code::ApprovalRequired.error(format!("{} is another live task", Quoted(&name)));
                     let question = format!("End the task {} and free its target?", Quoted(&name));

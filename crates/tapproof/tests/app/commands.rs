@@ -81,7 +81,8 @@ fn a_failed_action_leaves_a_folder_without_the_refused_password_and_old_ones_go(
     assert!(folder.ends_with(error["actionId"].as_str().unwrap()) && folder.join("screenshot.png").is_file());
     let saved = fs::read_to_string(folder.join("action.json")).unwrap();
     assert!(
-        saved.contains("secure_field")
+        saved.contains("\"formatVersion\": 1")
+            && saved.contains("secure_field")
             && !saved.contains("swordfish")
             && !refused.stdout.contains("swordfish")
     );

@@ -12,14 +12,8 @@ use tapproof_testkit::{Ran, TestHome, eventually};
 
 use crate::{attached, code};
 
-fn kill_daemon(home: &TestHome) {
-    assert!(
-        Command::new("kill")
-            .args(["-KILL", &home.daemon_pid().unwrap().to_string()])
-            .status()
-            .unwrap()
-            .success()
-    );
+fn signal(name: &str, pid: u32) {
+    assert!(Command::new("kill").args([name, &pid.to_string()]).status().unwrap().success());
 }
 
 fn connect(home: &TestHome) -> UnixStream {
@@ -55,7 +49,7 @@ fn a_killed_daemon_fails_the_running_command_and_the_next_one_recovers() {
         true,
         "status answers beside a wait"
     );
-    kill_daemon(&home);
+    signal("-KILL", home.daemon_pid().unwrap());
     let failure = code(&waiting.wait_with_output().unwrap().into());
     assert!(["daemon_unavailable", "not_attached"].contains(&failure.as_str()), "{failure}");
     home.run("start demo").ok();
@@ -105,6 +99,21 @@ fn the_daemon_leaves_when_its_home_is_deleted() {
     fs::remove_dir_all(home.state()).unwrap();
     socket.set_nonblocking(true).unwrap();
     eventually("the daemon exits", || std::io::Read::read(&mut socket, &mut [0]).is_ok());
+}
+
+#[test]
+fn in_a_home_that_is_made_again_the_old_daemon_leaves_and_the_new_one_stays() {
+    let home = attached("");
+    let (old, mut socket) = (home.daemon_pid().unwrap(), connect(&home));
+    // Stopped, it cannot look between the two steps.
+    signal("-STOP", old);
+    fs::remove_dir_all(home.state()).unwrap();
+    let started = home.run("start demo");
+    signal("-CONT", old);
+    started.ok();
+    socket.set_nonblocking(true).unwrap();
+    eventually("the old daemon exits", || std::io::Read::read(&mut socket, &mut [0]).is_ok());
+    home.run("app attach demo-1").ok();
 }
 
 #[test]

@@ -104,3 +104,31 @@ fn the_error_page_lists_exactly_the_codes() {
         page.lines().filter_map(|line| Some(line.strip_prefix("| `")?.split_once('`')?.0.into())).collect();
     assert_eq!(listed, Code::ALL.iter().map(ToString::to_string).collect());
 }
+
+#[test]
+fn dependencies_point_down_the_architecture_table() {
+    let (page, crates) = (page("architecture.md"), Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    let cells =
+        page.lines().filter(|line| line.starts_with("| `tapproof")).map(|row| row.split('|').nth(1).unwrap());
+    let full = |name: &str| format!("tapproof{}", name.trim_start_matches("tapproof"));
+    let rows: Vec<Vec<String>> =
+        cells.map(|cell| cell.split('`').skip(1).step_by(2).map(full).collect()).collect();
+    let uses = |name: &str| {
+        let manifest = fs::read_to_string(crates.join(name).join("Cargo.toml")).unwrap();
+        let shipped = manifest.split("dev-dependencies]").next().unwrap().lines();
+        let own = shipped.filter(|line| line.starts_with("tapproof-"));
+        own.map(|line| line.split(['.', ' ']).next().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert!(rows.len() > 10);
+    for (level, row) in rows.iter().enumerate() {
+        for (name, used) in row.iter().flat_map(|name| uses(name).into_iter().map(move |used| (name, used))) {
+            assert!(
+                rows[level..].concat().contains(&used),
+                "{name} uses {used}, which is not at or below it"
+            );
+        }
+    }
+    for (name, barred) in [("-runner", "-judge"), ("-judge", "-runner"), ("-judge", "-map")] {
+        assert!(!uses(&full(name)).contains(&full(barred)), "{name} uses {barred}");
+    }
+}

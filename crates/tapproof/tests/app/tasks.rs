@@ -1,6 +1,6 @@
-use std::{fs, thread};
+use std::{fs, process::Stdio, thread};
 
-use tapproof_testkit::{Ran, TestHome};
+use tapproof_testkit::{Ran, TestHome, eventually};
 
 use crate::{attached, code};
 
@@ -66,6 +66,26 @@ fn a_task_is_its_work_tree_and_ends_with_it() {
     assert_eq!(code(&home.run("app attach --json")), "target_in_use");
     fs::remove_dir_all(home.folder().join("tree")).unwrap();
     home.run("app attach").ok();
+}
+
+#[test]
+fn a_borrowed_target_can_be_read_but_not_operated_or_reconnected_until_the_run_is_gone() {
+    let home = attached("");
+    home.write("qa-suite.md", "---\nsuite: S\napp_sample: true\n---\n");
+    home.write(
+        "cases/A.md",
+        "---\nid: A\ntitle: A\n---\n## Steps\n- `wait --text Never --timeout 100000`\n## Expected\n- `expect --text Never`\n",
+    );
+    let mut run = home.command().args(["qa", "run", "qa-suite.md"]).stderr(Stdio::null()).spawn().unwrap();
+    eventually("the run has the target", || home.run("task list").stdout.contains("(qa run)"));
+    let answers =
+        ["snapshot", "tap --label Shop", "reconnect"].map(|line| home.run(&format!("app {line} --json")));
+    run.kill().and_then(|()| run.wait()).unwrap();
+    assert_eq!(
+        answers.map(|ran| ran.json()["error"]["code"].as_str().unwrap_or("ok").to_owned()),
+        ["ok", "target_in_use", "target_in_use"]
+    );
+    eventually("the task has it back", || home.run("app tap --label Shop").status == 0);
 }
 
 #[test]

@@ -90,3 +90,13 @@ fn the_browser_is_given_a_private_file_and_not_the_address() {
     let folder = std::path::Path::new(file).parent().unwrap();
     assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o077, 0);
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_browser_that_an_agent_drives_is_not_led_to_the_panel() {
+    let Served { home, secret, .. } = Served::new();
+    let shown = home.run("app show --json").ok().json();
+    home.run_args(["start", "web", &format!("file://{}", shown["file"].as_str().unwrap())]).ok();
+    let screen = home.run("app attach web-1 --task agent").ok().stdout;
+    assert!(screen.contains("for a person") && !screen.contains(&secret), "{screen}");
+}

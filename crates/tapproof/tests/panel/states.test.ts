@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { colour, launch, picture, Stage, until } from "./stage.ts";
@@ -24,6 +25,18 @@ test("offline keeps the last frame, dimmed and disabled, and Reconnect recovers"
   await stage.click(page, "Notes");
   await stage.click(page, "Delete");
   await until("the mirror is live again", async () => (await colour(page, 0.5, 0.1))[0] < 200);
+});
+
+test("the mirror follows a change of target that is quicker than its look at the daemon", async () => {
+  await using stage = new Stage(browser);
+  await stage.attach("demo");
+  await stage.run("app", "tap", "--label", "Delete", "--near", "Call the dentist");
+  await stage.run("start", "demo");
+  const page = await stage.open();
+  for (const [id, dimmed] of [["demo-2", false], ["demo-1", true], ["demo-2", false], ["demo-1", true]]) {
+    execFileSync(process.env.TAPPROOF_BIN ?? "tapproof", ["app", "batch"], { env: stage.variables, input: `detach\nattach ${id}` });
+    await until(`${id} is mirrored`, async () => (await colour(page, 0.5, 0.1))[0] < 200 === dimmed);
+  }
 });
 
 test("hide keeps the connection and the mirror", async () => {
