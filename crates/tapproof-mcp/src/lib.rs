@@ -5,4 +5,4 @@ mod server;
 mod tool;
 
 pub use server::{Answer, Backend, Work, serve};
-pub use tool::Tool;
+pub use tool::{Nature, Tool};

@@ -1,15 +1,27 @@
 //! A command as a tool: its schema from the command's arguments, and its arguments back into words.
 
-use std::any::TypeId;
+use std::{any::TypeId, collections::HashSet};
 
 use clap::{Arg, ArgAction, Command};
 use serde_json::{Map, Value, json};
 use tapproof_protocol::{Code, Result};
 
+/// What a tool does, which decides what later calls wait for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    /// It changes nothing.
+    Reads,
+    /// It changes the target or the connection, so later calls wait until it has ended.
+    Operates,
+    /// It runs a suite, which guards its own targets and may take minutes.
+    Runs,
+}
+
 #[derive(Clone, Debug)]
 pub struct Tool {
     pub name: String,
     pub description: String,
+    pub nature: Nature,
     /// The words before the arguments, such as `app tap`.
     path: Vec<String>,
     arguments: Vec<Arg>,
@@ -19,13 +31,19 @@ pub struct Tool {
 impl Tool {
     /// The subcommand of `root` at `path`, with the arguments that are `offered`. Its name is the path without
     /// a leading `app`.
-    pub fn new(root: &Command, path: &[&str], offered: impl Fn(&str) -> bool) -> Option<Self> {
+    pub fn new(
+        root: &Command,
+        path: &[&str],
+        nature: Nature,
+        offered: impl Fn(&str) -> bool,
+    ) -> Option<Self> {
         let command = path.iter().try_fold(root, |command, word| command.find_subcommand(word))?;
         let arguments: Vec<Arg> =
             command.get_arguments().filter(|argument| offered(flag(argument))).cloned().collect();
         Some(Self {
             name: path.strip_prefix(&["app"]).unwrap_or(path).join("_").replace('-', "_"),
             description: command.get_about().map_or_default(ToString::to_string),
+            nature,
             path: path.iter().map(ToString::to_string).collect(),
             required: arguments.iter().filter(|argument| argument.is_required_set()).map(key).collect(),
             arguments,
@@ -48,6 +66,9 @@ impl Tool {
         if !self.required.is_empty() {
             schema.insert("required".into(), json!(self.required));
         }
+        if self.arguments.is_empty() {
+            schema.insert("additionalProperties".into(), json!(false));
+        }
         schema
     }
 
@@ -61,6 +82,13 @@ impl Tool {
             given.keys().find(|name| !self.arguments.iter().any(|known| plain(flag(known)) == plain(name)))
         {
             return Err(self.refusal(&format!("{} has no argument {name:?}", self.name)));
+        }
+        // Taking one of two spellings could drop an expectation unnoticed.
+        let mut seen = HashSet::new();
+        if let Some((name, _)) =
+            given.iter().find(|(name, value)| !value.is_null() && !seen.insert(plain(name)))
+        {
+            return Err(self.refusal(&format!("{name:?} is given twice, in different spellings")));
         }
         if let Some(name) = self.required.iter().find(|name| value_of(name).is_none()) {
             return Err(self.refusal(&format!("{} needs the argument {name:?}", self.name)));
@@ -79,6 +107,10 @@ impl Tool {
                         continue;
                     }
                     (Value::String(text), false) => text.clone(),
+                    // To JSON Schema, 500.0 is an integer.
+                    (Value::Number(number), false) if number.is_f64() && is_integer(argument) => {
+                        number.as_f64().unwrap_or_default().to_string()
+                    }
                     (Value::Number(_) | Value::Bool(_), false) => item.to_string(),
                     _ => return Err(self.refusal(&format!("{name:?} must be {}", property(argument)))),
                 };
@@ -125,15 +157,18 @@ fn is_list(argument: &Arg) -> bool {
     matches!(argument.get_action(), ArgAction::Append)
 }
 
-fn property(argument: &Arg) -> Value {
+fn is_integer(argument: &Arg) -> bool {
     let parsed = argument.get_value_parser().type_id();
+    [TypeId::of::<u64>(), TypeId::of::<usize>(), TypeId::of::<u32>()]
+        .into_iter()
+        .any(|number| parsed == number)
+}
+
+fn property(argument: &Arg) -> Value {
     let choices = argument.get_possible_values();
     let item = if is_switch(argument) {
         json!({ "type": "boolean" })
-    } else if [TypeId::of::<u64>(), TypeId::of::<usize>(), TypeId::of::<u32>()]
-        .into_iter()
-        .any(|number| parsed == number)
-    {
+    } else if is_integer(argument) {
         json!({ "type": "integer" })
     } else if choices.is_empty() || argument.is_hide_possible_values_set() {
         json!({ "type": "string" })

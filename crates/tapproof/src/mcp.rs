@@ -1,16 +1,16 @@
 //! `tapproof mcp`: which commands are tools, and how their answers reach the client.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::{CommandFactory, FromArgMatches, Subcommand};
 use serde_json::Value;
 use tapproof_engine::{Event, Job};
-use tapproof_mcp::{Answer, Backend, Tool, Work};
+use tapproof_mcp::{Answer, Backend, Nature, Tool, Work};
 use tapproof_protocol::{AppCommand, Caller, Client, Code, Format, Query, Request, Result, words};
 
 use crate::{
     cli::{App, Cli, Command},
-    qa,
+    qa::{self, Qa},
 };
 
 const INSTRUCTIONS: &str = "Attach first. Address elements by label, adding role or near if several match; else by ref \
@@ -20,6 +20,8 @@ and target_in_use are for a person to resolve.";
 
 /// Left out of `app`: what only a suite may use, and what has no meaning without a terminal or a file.
 const NOT_OFFERED: [&str; 5] = ["batch", "selftest", "secret", "seen", "output"];
+/// With the queries, the commands that change nothing.
+const READING: [&str; 3] = ["doctor", "targets", "status"];
 /// The arguments of `qa` that an agent may set. Models are not among them: `cmd:` would run any program.
 const QA_ARGUMENTS: [&str; 9] =
     ["what", "suite", "preset", "target", "tag", "regression", "no-build", "var", "timeout"];
@@ -30,7 +32,9 @@ pub fn serve(caller: Caller) -> Result<()> {
     let verbs = verbs.map(clap::Command::get_name).filter(|verb| !NOT_OFFERED.contains(verb));
     let mut tools: Vec<Tool> = Vec::new();
     for verb in verbs {
-        let tool = Tool::new(&root, &["app", verb], |flag| {
+        let reads = Query::has_subcommand(verb) || READING.contains(&verb);
+        let nature = if reads { Nature::Reads } else { Nature::Operates };
+        let tool = Tool::new(&root, &["app", verb], nature, |flag| {
             !NOT_OFFERED.contains(&flag) && (verb, flag) != ("expect", "require")
         });
         tools.extend(tool.map(|tool| match verb {
@@ -40,20 +44,24 @@ pub fn serve(caller: Caller) -> Result<()> {
         }));
     }
     let lifecycle: [&[&str]; 3] = [&["start", "web"], &["start", "demo"], &["stop"]];
-    tools.extend(lifecycle.iter().filter_map(|path| Tool::new(&root, path, |_| true)));
-    tools.extend(
-        ["run", "launch"]
-            .iter()
-            .filter_map(|verb| Tool::new(&root, &["qa", verb], |flag| QA_ARGUMENTS.contains(&flag))),
-    );
+    tools.extend(lifecycle.iter().filter_map(|path| Tool::new(&root, path, Nature::Operates, |_| true)));
+    for (verb, nature) in [("run", Nature::Runs), ("launch", Nature::Operates)] {
+        tools.extend(Tool::new(&root, &["qa", verb], nature, |flag| QA_ARGUMENTS.contains(&flag)));
+    }
     let undo = Mutex::new((Client::new(caller.clone()), Vec::new()));
-    let backend = Arc::new(Commands { grammar: Mutex::new(root), caller, undo });
-    tapproof_mcp::serve(tools, INSTRUCTIONS, backend).map_err(|error| Code::Io.error(format!("MCP: {error}")))
+    let backend = Arc::new(Commands { grammar: Mutex::new(root), caller, spare: Mutex::default(), undo });
+    tapproof_mcp::serve(tools, INSTRUCTIONS, backend).map_err(|error| {
+        Code::BadUsage
+            .error(format!("MCP: {error}"))
+            .next("Start `tapproof mcp` from an MCP client; see docs/agents.md.")
+    })
 }
 
 struct Commands {
     grammar: Mutex<clap::Command>,
     caller: Caller,
+    /// The last call's connection, which the next one takes.
+    spare: Mutex<Option<Client>>,
     /// A connection that stays open, and what the daemon undoes when it closes: a dead client must neither
     /// leave a browser running nor keep a target from others.
     undo: Mutex<(Client, Vec<Request>)>,
@@ -66,15 +74,21 @@ impl Backend for Commands {
             // The picture goes back as an image, but the grammar asks for a file.
             words.insert(3, "--output=-".into());
         }
-        let names_a_target = words.iter().any(|word| word.starts_with("--target="));
-        let matches =
-            self.grammar.lock().unwrap_or_else(PoisonError::into_inner).try_get_matches_from_mut(words);
+        let matches = lock(&self.grammar).try_get_matches_from_mut(words);
         let cli = matches
             .and_then(|matches| Cli::from_arg_matches(&matches))
             .map_err(|error| words::usage_error(&error))?;
-        let mut client = Client::new(self.caller.clone());
+        let mut client = lock(&self.spare).take().unwrap_or_else(|| Client::new(self.caller.clone()));
         client.cancel = work.cancel.clone();
-        let text = match cli.command {
+        let answer = self.carry_out(cli.command, &mut client, work);
+        *lock(&self.spare) = Some(client);
+        answer
+    }
+}
+
+impl Commands {
+    fn carry_out(&self, command: Command, client: &mut Client, work: &Work) -> Result<Answer> {
+        let text = match command {
             Command::App(App::Command(command)) => match command.checked()? {
                 AppCommand::Query(Query::Screenshot { annotate, .. }) => {
                     return Ok(Answer {
@@ -83,29 +97,34 @@ impl Backend for Commands {
                     });
                 }
                 attach @ AppCommand::Attach { .. } => {
-                    self.attaching(false, || ask(&mut client, Request::App(attach)))?
+                    self.attaching(false, || ask(client, Request::App(attach)))?
                 }
-                AppCommand::Detach => self.undone(&mut client, Request::App(AppCommand::Detach))?,
-                command => ask(&mut client, Request::App(command))?,
+                AppCommand::Detach => self.undone(client, Request::App(AppCommand::Detach))?,
+                command => ask(client, Request::App(command))?,
             },
             Command::Start(start) => {
-                let id = ask(&mut client, Request::Start(start))?;
+                let id = ask(client, Request::Start(start))?;
                 self.on_close(|requests| requests.push(Request::Stop { id: id.clone() }));
                 id
             }
-            Command::Stop { id } => self.undone(&mut client, Request::Stop { id })?,
+            Command::Stop { id } => self.undone(client, Request::Stop { id })?,
             Command::Qa(command) => {
-                let (text, passed) =
-                    self.attaching(!names_a_target, || qa::for_agent(*command, self.job(work)))?;
+                let may_start = match &*command {
+                    Qa::Launch { stage, .. } => Some(stage.target.is_empty()),
+                    _ => None,
+                };
+                let run = || qa::for_agent(*command, self.job(work));
+                let (text, passed) = match may_start {
+                    Some(may_start) => self.attaching(may_start, run)?,
+                    None => run()?,
+                };
                 return Ok(Answer { text, image: None, failed: !passed });
             }
             _ => return Err(Code::Unsupported.error("this command is no tool")),
         };
         Ok(Answer { text, ..Answer::default() })
     }
-}
 
-impl Commands {
     fn job(&self, work: &Work) -> Job {
         let reporter = work.clone();
         Job::new(self.caller.clone(), work.cancel.clone(), move |event: Event<'_>| match event {
@@ -141,10 +160,14 @@ impl Commands {
     }
 
     fn on_close(&self, change: impl FnOnce(&mut Vec<Request>)) {
-        let (client, requests) = &mut *self.undo.lock().unwrap_or_else(PoisonError::into_inner);
+        let (client, requests) = &mut *lock(&self.undo);
         change(requests);
         let _ = client.call::<()>(Request::OnClose(requests.clone()));
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn ask(client: &mut Client, request: Request) -> Result<String> {

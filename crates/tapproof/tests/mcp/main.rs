@@ -1,4 +1,6 @@
-//! `tapproof mcp`, driven by the official TypeScript SDK's client in `client.test.js`.
+//! `tapproof mcp`, driven by the official TypeScript SDK's client in `client.test.js`, and line by line.
+
+mod wire;
 
 use std::process::Command;
 
