@@ -8,8 +8,8 @@ use std::io::Cursor;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use image::codecs::jpeg::JpegEncoder;
-use image::{DynamicImage, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageFormat, ImageReader, imageops};
+use jpeg_encoder::{ColorType, Encoder};
 
 use super::pictures::Picture;
 
@@ -71,7 +71,7 @@ fn allot(pictures: &[Picture], mut budget: usize) -> Vec<usize> {
 fn scale_all(jobs: &[(&Picture, usize)]) -> std::vec::IntoIter<Option<Vec<u8>>> {
     let scale = |&(picture, most): &(&Picture, usize)| {
         let bytes = Cursor::new(std::fs::read(&picture.path).ok()?);
-        shrink(&ImageReader::with_format(bytes, picture.format).decode().ok()?, most)
+        shrink(ImageReader::with_format(bytes, picture.format).decode().ok()?, most)
     };
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let scaled: Vec<_> = std::thread::scope(|scope| {
@@ -83,20 +83,24 @@ fn scale_all(jobs: &[(&Picture, usize)]) -> std::vec::IntoIter<Option<Vec<u8>>> 
     scaled.into_iter()
 }
 
-fn shrink(picture: &DynamicImage, most: usize) -> Option<Vec<u8>> {
+fn shrink(picture: DynamicImage, most: usize) -> Option<Vec<u8>> {
     // About what a screen of text takes at this quality, so that the first try usually fits.
-    const BYTES_PER_PIXEL: f64 = 0.16;
+    const BYTES_PER_PIXEL: f64 = 0.07;
+    let picture = picture.into_rgb8();
     let area = f64::from(picture.width()) * f64::from(picture.height());
     let mut scale = (most as f64 / BYTES_PER_PIXEL / area).sqrt().min(1.0);
     loop {
         let [width, height] =
-            [picture.width(), picture.height()].map(|side| (f64::from(side) * scale) as u32);
+            [picture.width(), picture.height()].map(|side| (f64::from(side) * scale) as u16);
         if width.min(height) < 16 {
             return None;
         }
+        // Scaling costs twice what encoding does, and a web page's picture usually needs none.
+        let small = (scale < 1.0).then(|| imageops::thumbnail(&picture, width.into(), height.into()));
         let mut jpeg = Vec::new();
-        let small = picture.thumbnail_exact(width, height).into_rgb8();
-        JpegEncoder::new_with_quality(&mut jpeg, 70).encode_image(&small).ok()?;
+        Encoder::new(&mut jpeg, 70)
+            .encode(small.as_ref().unwrap_or(&picture), width, height, ColorType::Rgb)
+            .ok()?;
         if jpeg.len() <= most {
             return Some(jpeg);
         }
