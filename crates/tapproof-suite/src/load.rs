@@ -89,7 +89,9 @@ impl Named {
             return Err(Problem::new(given, 0, "no such file or folder", similar_file(&path)));
         }
         let suite = if path.is_dir() {
-            Some(path.join(SUITE_FILE)).filter(|suite| suite.is_file())
+            // A project's root stands for the suite in its `tests` folder.
+            let below = nearest_suite(&path).is_none().then(|| path.join("tests").join(SUITE_FILE));
+            [path.join(SUITE_FILE)].into_iter().chain(below).find(|suite| suite.is_file())
         } else {
             suite_file::is_suite(&path, &source::read(&path)?).then(|| path.clone())
         };

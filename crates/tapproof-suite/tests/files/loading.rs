@@ -89,3 +89,10 @@ fn text_in_another_encoding_is_refused() {
     std::fs::write(project.path("tests/cases/TC-3.md"), b"## \x8a\xfa\x91\xd2").unwrap();
     assert_refused(project.load(&["tests"]), "TC-3.md:0", "UTF-8");
 }
+
+#[test]
+fn a_projects_root_stands_for_the_suite_in_its_tests_folder() {
+    let project = Project::new(&[("tests/qa-suite.md", "---\nsuite: Inner\n---\n")]).case("TC-1", "");
+    let loaded = project.load(&[""]).unwrap();
+    assert_eq!((loaded.suite.name.as_str(), loaded.cases.len()), ("Inner", 1));
+}
