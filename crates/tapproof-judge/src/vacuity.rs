@@ -83,7 +83,8 @@ fn typed_and_sought<'a>(record: &'a Record, prose: &'a [Finding]) -> Vec<(usize,
         _ => None,
     });
     let typed: Vec<_> = typed.filter(|(_, text)| !text.trim().is_empty()).collect();
-    let waits = record.expected.iter().filter_map(|item| item.exact.as_ref()).filter(|wait| !wait.seen);
+    // What is `--seen` counts too: an old row appears anew whenever its list comes back.
+    let waits = record.expected.iter().filter_map(|item| item.exact.as_ref());
     let typed_at = |text: &str| {
         let text = fold(text);
         typed.iter().find(|(_, typed)| typed.contains(&*text) || text.contains(&**typed)).map(|(at, _)| *at)

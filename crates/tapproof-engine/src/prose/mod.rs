@@ -1,5 +1,6 @@
 //! Prose: steps for a model or a route, expected results for a judge, and requests in words.
 
+mod legs;
 mod models;
 mod one_off;
 mod player;

@@ -12,6 +12,7 @@ use tapproof_runner::{Brief, Earlier, Pitfall, Runner, Stage};
 use tapproof_screen::Screen;
 use tapproof_suite::{Leg, Route};
 
+use super::legs::{bound_prose, steps_of, suits};
 use super::models::stored;
 use crate::attempt::Attempt;
 use crate::run::Run;
@@ -45,7 +46,7 @@ impl<'r> Player<'r> {
         Self {
             run,
             runner: Runner::new(run.models.runner.clone()),
-            order: unplayed.iter().map(|leg| leg.prose.clone()).collect(),
+            order: unplayed.iter().map(|leg| steps_of(leg).into()).collect(),
             unplayed,
             preconditions: preconditions.into(),
             map,
@@ -62,8 +63,9 @@ impl<'r> Player<'r> {
             self.runner.renew_action_limit();
         }
         let brief = self.brief(attempt, prose);
-        let stored_leg = self.unplayed.iter().position(|leg| leg.prose == brief.steps.join("\n"));
+        let stored_leg = self.unplayed.iter().position(|leg| steps_of(leg) == brief.steps.join("\n"));
         let route = stored_leg.map(|index| self.unplayed.remove(index));
+        let route = route.filter(|leg| suits(leg, &attempt.record.variables));
         let calls = self.runner.transcript.calls.len();
         let map_text =
             self.map.filter(|_| self.run.models.runner.is_some()).map(|map| map.runner_text(today()));
@@ -75,6 +77,9 @@ impl<'r> Player<'r> {
         }
 
         let has_asked = self.runner.transcript.calls.len() > calls;
+        if let Some(leg) = self.runner.legs.last_mut().filter(|_| outcome.is_ok()) {
+            leg.prose = bound_prose(leg, &attempt.record.variables);
+        }
         attempt.record.improvised |= is_own && has_asked;
         attempt.record.doubt.clone_from(&self.runner.doubt);
         attempt.record.lost_effect.clone_from(&self.runner.lost_effect);
@@ -117,7 +122,9 @@ impl<'r> Player<'r> {
         let mut all = self.unplayed;
         all.extend(legs);
         // Legs keep the order that the file gave them, so that it changes only where they do.
-        all.sort_by_key(|leg| self.order.iter().position(|prose| *prose == leg.prose).unwrap_or(usize::MAX));
+        all.sort_by_key(|leg| {
+            self.order.iter().position(|prose| prose == steps_of(leg)).unwrap_or(usize::MAX)
+        });
         Played { legs: all, heals, pitfalls, usage: transcript.usage() }
     }
 }

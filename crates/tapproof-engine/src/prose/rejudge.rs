@@ -86,6 +86,7 @@ fn judge_case(case: &mut CaseReport, records: &[(Record, String)], models: &Mode
         (case.verdict, case.reason) = worse;
     }
     case.skip = case.skip.filter(|_| case.verdict == Verdict::Skipped);
-    (case.model_calls, case.input_tokens, case.output_tokens) =
-        (usage.calls, usage.input_tokens, usage.output_tokens);
+    case.model_calls += usage.calls;
+    case.input_tokens += usage.input_tokens;
+    case.output_tokens += usage.output_tokens;
 }

@@ -80,6 +80,7 @@ fn a_stored_run_is_judged_again_with_no_target() {
     assert_eq!(project.home.run("qa judge out").status, 2);
     let again = project.home.run(&format!("qa judge out --json {}", project.model())).ok();
     assert_ends(&crate::first_case(&again), "pass", "");
+    assert_eq!(crate::first_case(&again)["modelCalls"], 4, "the runner's two, and each judge's one");
     assert!(!project.read("out/junit.xml").contains("<error"));
     let sent = crate::files_under(&project.home.folder().join("out/evidence"))
         .into_iter()

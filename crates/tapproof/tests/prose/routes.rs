@@ -146,3 +146,14 @@ fn a_route_that_ends_elsewhere_is_marked_healed_although_no_step_changed() {
     assert_eq!(elsewhere.status, 1);
     assert!(first_case(&elsewhere)["healed"][0]["old"].as_str().unwrap().contains("another screen"));
 }
+
+#[test]
+fn steps_that_were_chosen_for_a_value_are_not_replayed_for_another() {
+    let project = Project::new("- Open the tab for ${TOPIC}.", "- `expect --not-text Crash`");
+    let run = |flags: &str| first_case(&project.run_with(&[], flags));
+    project.script.runner("done", &["tap --label Shop --role tab"]);
+    assert_ends(&run(&format!("--var TOPIC=buying {}", project.model())), "pass", "");
+    assert!(!project.route().contains("buying"));
+    assert_ends(&run("--var TOPIC=talking"), "inconclusive", "no route");
+    assert_ends(&run("--var TOPIC=buying"), "pass", "");
+}

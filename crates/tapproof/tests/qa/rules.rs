@@ -58,14 +58,15 @@ fn a_lost_save_does_not_pass_on_an_equal_item_from_an_earlier_run() {
     )
     .case("A", "", &["tap --label 'Add note'", fill, SAVE], &[equal])
     .case("B", "preconditions: [editor]", &[fill, SAVE], &[equal])
-    .case("C", "", &["tap --label 'Add note'", fill, SAVE], &[equal, "--seen --text 'Note saved'"]);
+    .case("C", "", &["tap --label 'Add note'", fill, SAVE], &[equal, "--seen --text 'Note saved'"])
+    .case("D", "", &["tap --label 'Add note'", fill, SAVE], &[&format!("--seen {equal}")]);
     let broken = project.phone(&["lost-save"]);
     project
         .qa(&format!("--target {broken}"))
-        .is(3, "inconclusive inconclusive inconclusive")
+        .is(3, "inconclusive inconclusive inconclusive inconclusive")
         .because("B", "proves nothing");
     // Where the item is there once more than before, the save has been seen to work.
-    project.qa("").is(3, "inconclusive pass pass");
+    project.qa("").is(3, "inconclusive pass pass pass");
 }
 
 #[test]
