@@ -7,7 +7,7 @@ use std::{
 
 use parking_lot::Mutex;
 use tapproof_protocol::{Code, Crash, Deadline, Error, Image, Redactor, Result};
-use tapproof_screen::{ConnectionState, Screen};
+use tapproof_screen::{ConnectionState, Motion, Screen};
 
 use crate::{
     Budget, Driver, Input, ambient::Ambience, hints::Hints, privacy::Privacy, refs::Refs, timeline::Timeline,
@@ -56,6 +56,8 @@ pub(crate) struct Read {
     pub screen: Arc<Screen>,
     pub at: Instant,
     pub took: Duration,
+    /// Where the platform cannot tell motion, since when reads have been identical with no input among them.
+    pub rested_since: Instant,
 }
 
 pub(crate) struct LastInput {
@@ -125,7 +127,14 @@ impl Session {
             );
         }
         let screen = Arc::new(screen);
-        self.latest = Some(Read { screen: screen.clone(), at: Instant::now(), took: began.elapsed() });
+        let at = Instant::now();
+        let same = self.latest.as_ref().filter(|old| {
+            screen.motion == Motion::Unknown
+                && self.last_input.as_ref().is_none_or(|input| input.at < old.at)
+                && old.screen == screen
+        });
+        let rested_since = same.map_or(at, |old| old.rested_since);
+        self.latest = Some(Read { screen: screen.clone(), at, took: at - began, rested_since });
         let health = &mut self.board.lock().health;
         health.connection = ConnectionState::Online;
         health.screen = Some(screen.clone());

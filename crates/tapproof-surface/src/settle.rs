@@ -75,6 +75,13 @@ impl Watch {
         }
     }
 
+    /// The quiet time that the last action waited for need not pass again before the next input.
+    pub fn count_earlier_rest(&mut self, session: &Session) {
+        if let Some(read) = &session.latest {
+            self.agreed_since = self.agreed_since.min(read.rested_since);
+        }
+    }
+
     pub fn is_still(&self) -> bool {
         match self.screen.motion {
             Motion::Still => true,

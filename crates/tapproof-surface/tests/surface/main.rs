@@ -3,6 +3,7 @@
 mod effects;
 mod hints;
 mod privacy;
+mod quiet;
 mod refs;
 mod script;
 mod verdicts;
