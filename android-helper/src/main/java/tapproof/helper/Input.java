@@ -15,7 +15,7 @@ import org.json.JSONException;
 
 /**
  * Injects touches and keys. It calls the input service itself, since the class in front of that
- * service changed in Android 14, and UiAutomation's own call either waits for animations or always
+ * service changed in Android 14, and UiAutomation's own call either waits for a busy app or always
  * reports success.
  */
 final class Input {
@@ -35,8 +35,8 @@ final class Input {
     /** Plays steps of the form [action, x, y, milliseconds from the start]. */
     synchronized void touch(JSONArray steps) throws Failure, JSONException, RemoteException {
         if (Build.VERSION.SDK_INT >= 31 && steps.getJSONArray(0).getInt(0) == MotionEvent.ACTION_DOWN) {
-            // Otherwise a window that has only just appeared may not be taking touches yet.
-            windows.syncInputTransactions(false);
+            // A window's tree is final while the window still slides in and takes no touches where the tree says.
+            windows.syncInputTransactions(true);
         }
         long start = SystemClock.uptimeMillis();
         boolean played = false;

@@ -47,6 +47,7 @@ import org.robolectric.shadows.ShadowLooper;
 @Config(sdk = {26, 37}, shadows = ShadowAutomation.class)
 public class SessionTest {
     private final List<String> injected = new ArrayList<>();
+    private final List<String> synced = new ArrayList<>();
     private Predicate<InputEvent> dispatcher = _ -> true;
     private EditText note;
     private SeekBar volume;
@@ -138,6 +139,13 @@ public class SessionTest {
     }
 
     @Test
+    @Config(sdk = 37)
+    public void letsWindowAnimationsEndBeforeAFingerGoesDown() throws Failure {
+        ask("{op:touch,steps:[[0,5,6,0],[1,5,6,20]]}");
+        assertEquals(List.of("animations true after 0"), synced);
+    }
+
+    @Test
     public void holdsALongPressForItsTime() throws Failure {
         long start = SystemClock.uptimeMillis();
         ask("{op:touch,steps:[[0,5,6,0],[1,5,6,800]]}");
@@ -216,7 +224,12 @@ public class SessionTest {
             });
             return dispatcher.test((InputEvent) arguments[0]);
         });
-        IWindowManager windows = service(IWindowManager.class, (_, _, _) -> false);
+        IWindowManager windows = service(IWindowManager.class, (_, method, arguments) -> {
+            if (method.getName().equals("syncInputTransactions")) {
+                synced.add("animations " + arguments[0] + " after " + injected.size());
+            }
+            return false;
+        });
         new Session(new Wire(new ByteArrayInputStream(requests), replies), Automation.connect(), input, windows)
                 .run(Runnable::run, Runnable::run, Runnable::run);
         return replies.toByteArray();
