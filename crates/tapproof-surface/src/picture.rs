@@ -18,7 +18,7 @@ const GLYPHS: [u16; 10] =
 
 /// The places on the screen that show a secret or a revealed password, as shares of its width.
 pub(crate) fn secret_areas(screen: &Screen) -> impl Iterator<Item = Rect> {
-    let shown = screen.nodes().iter().filter(|node| node.is(States::REDACTED));
+    let shown = screen.nodes().iter().filter(|node| node.is(States::REDACTED) || node.is(States::FILLED));
     shown
         .filter_map(|node| node.bounds.intersection(screen.viewport.rect()))
         .map(|area| area.scaled(1.0 / screen.viewport.width))

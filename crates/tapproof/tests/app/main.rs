@@ -3,6 +3,7 @@
 mod commands;
 #[cfg(unix)]
 mod daemon;
+mod leaks;
 mod manual;
 mod tasks;
 
