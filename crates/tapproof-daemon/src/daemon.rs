@@ -82,7 +82,6 @@ impl Daemon {
             Request::Approvals(command) => self.manage_approvals(call, command),
             Request::Start(start) => self.start(call, &start),
             Request::Stop { id } => self.stop(call, &id),
-            Request::Picture { annotate } => self.picture(call, annotate),
             Request::Lease(lease_call) => self.lease(call, lease_call, &mut held.lease),
             Request::OnClose(requests) => {
                 held.on_close = Some((Call { cancel: Cancel::default(), ..call.clone() }, requests));

@@ -20,6 +20,8 @@ use tapproof_surface::Platform;
 use crate::{
     answer::encode,
     daemon::{Call, Daemon, Held},
+    heartbeat::Heartbeat,
+    reception,
     tenancy::Tenancy,
 };
 
@@ -27,11 +29,11 @@ const IDLE_EXIT: Duration = Duration::from_mins(1);
 /// A started browser that nobody attaches to keeps the daemon for this long.
 const IDLE_EXIT_WITH_TARGETS: Duration = Duration::from_hours(1);
 const HOUSEKEEPING: Duration = Duration::from_secs(2);
-const HEARTBEAT: Duration = Duration::from_millis(250);
 
 struct Server {
     daemon: Arc<Daemon>,
     build: String,
+    heartbeat: Arc<Heartbeat>,
     activity: Mutex<Activity>,
     told_to_leave: Condvar,
 }
@@ -48,22 +50,12 @@ pub fn serve(home: Home, platforms: Vec<Arc<dyn Platform>>) -> io::Result<()> {
     let server = Arc::new(Server {
         daemon: Arc::new(Daemon::new(home, platforms)),
         build: Client::build(),
+        heartbeat: Heartbeat::start(),
         activity: Mutex::new(Activity { requests: 0, last: Instant::now(), leaving: false }),
         told_to_leave: Condvar::new(),
     });
-    let accepting = server.clone();
-    thread::spawn(move || {
-        for socket in listener.incoming() {
-            let server = accepting.clone();
-            // Out of descriptors or threads: the client's own timeout reports it.
-            if socket
-                .and_then(|socket| thread::Builder::new().spawn(move || server.converse(socket)))
-                .is_err()
-            {
-                thread::sleep(HEARTBEAT);
-            }
-        }
-    });
+    let serving = server.clone();
+    reception::open(listener, move |socket| serving.converse(&Arc::new(socket)));
     server.stay(&tenancy);
     tenancy.close_door();
     server.daemon.shut_down();
@@ -92,25 +84,22 @@ impl Server {
         }
     }
 
-    fn converse(&self, mut socket: Socket) {
+    fn converse(&self, socket: &Arc<Socket>) {
         let mut held = Held::default();
         let _ = socket.set_write_timeout(Some(Duration::from_mins(1)));
-        while let Ok((Kind::Request, payload)) = wire::read(&mut socket) {
+        while let Ok((Kind::Request, payload)) = wire::read(&mut &**socket) {
             let envelope = serde_json::from_slice::<Envelope>(&payload);
             if !self.admit(&payload, envelope.as_ref().ok()) {
-                let _ = wire::write(&mut socket, Kind::Leaving, &[]);
+                let _ = wire::write(&mut &**socket, Kind::Leaving, &[]);
                 break;
             }
-            let written = match envelope {
-                Ok(envelope) => self.work(&socket, envelope, &mut held),
-                Err(_) => self.conclude(
-                    &socket,
-                    Err(Code::DaemonBusy.error(
-                        "a daemon of another tapproof version is at work, and does not know this request",
-                    )),
-                ),
+            let answer = match envelope {
+                Ok(envelope) => self.work(socket, envelope, &mut held),
+                Err(_) => Err(Code::DaemonBusy.error(
+                    "a daemon of another tapproof version is at work, and does not know this request",
+                )),
             };
-            if written.is_err() {
+            if self.conclude(socket, answer).is_err() {
                 break;
             }
         }
@@ -142,32 +131,13 @@ impl Server {
     }
 
     /// Answers the request, telling the client meanwhile that it is in hand, and noticing if the client goes.
-    fn work(&self, socket: &Socket, envelope: Envelope, held: &mut Held) -> io::Result<()> {
+    fn work(&self, socket: &Arc<Socket>, envelope: Envelope, held: &mut Held) -> Result<Vec<u8>> {
         let Envelope { task, environment, format, consent, request, .. } = envelope;
         let call = &Call { task, environment, format, consent, cancel: Cancel::default() };
-        // Emptied before the answer is written, which so need not wait for the heartbeat's thread to end.
-        let (line, answered) = (Mutex::new(Some(socket)), Condvar::new());
-        thread::scope(|scope| {
-            // With no thread to spare, the request is still answered.
-            let _ = thread::Builder::new().spawn_scoped(scope, || {
-                let mut line = line.lock();
-                loop {
-                    answered.wait_while_for(&mut line, |line| line.is_some(), HEARTBEAT);
-                    let Some(mut socket) = *line else { return };
-                    if wire::write(&mut socket, Kind::Working, &[]).is_err() {
-                        return call.cancel.raise();
-                    }
-                }
-            });
-            let answer = catch_unwind(AssertUnwindSafe(|| self.daemon.answer(call, request, held)));
-            let answer = answer.unwrap_or_else(|_| {
-                Err(Code::Internal
-                    .error("the daemon failed on this request; see run/daemon.log in the state folder"))
-            });
-            *line.lock() = None;
-            let written = self.conclude(socket, answer);
-            answered.notify_one();
-            written
+        let answer = || catch_unwind(AssertUnwindSafe(|| self.daemon.answer(call, request, held)));
+        self.heartbeat.during(socket, &call.cancel, answer).unwrap_or_else(|_| {
+            Err(Code::Internal
+                .error("the daemon failed on this request; see run/daemon.log in the state folder"))
         })
     }
 

@@ -1,10 +1,10 @@
 //! Actions and queries on the task's target.
 
-use std::{fmt::Write, fs, path::Path, time::Duration};
+use std::{fs, path::Path, time::Duration};
 
 use serde::Serialize;
 use serde_json::json;
-use tapproof_protocol::{Action, Code, Error, Image, LogLine, Query, Result, Wait};
+use tapproof_protocol::{Action, Code, Error, LogLine, Query, Result, Wait};
 use tapproof_screen::{ConnectionState, text::Quoted};
 use tapproof_surface::{Listing, Surface};
 
@@ -42,7 +42,7 @@ impl Daemon {
         let surface = &self.claims.attached(&call.task.name)?.surface;
         match query {
             Query::Snapshot { all } => snapshot(call, surface, *all),
-            Query::Screenshot { output, annotate } => screenshot(call, surface, output, *annotate),
+            Query::Screenshot { output, annotate } => screenshot(call, surface, output.as_deref(), *annotate),
             Query::Wait(conditions) => wait(call, surface, conditions, conditions.require),
             Query::Expect(conditions) => wait(call, surface, conditions, true),
             Query::Logs { since } => {
@@ -50,10 +50,6 @@ impl Daemon {
                 call.reply(lines(logs.iter().map(log_line), "the log is empty"), json!({ "lines": logs }))
             }
         }
-    }
-
-    pub fn picture(&self, call: &Call, annotate: bool) -> Result<Vec<u8>> {
-        encode(self.claims.attached(&call.task.name)?.surface.picture(annotate, &call.budget(Call::USUAL))?)
     }
 }
 
@@ -83,22 +79,24 @@ fn snapshot(call: &Call, surface: &Surface, all: bool) -> Result<Vec<u8>> {
     )
 }
 
-fn screenshot(call: &Call, surface: &Surface, output: &Path, annotate: bool) -> Result<Vec<u8>> {
+/// With no `output`, the answer is a caption and the picture itself.
+fn screenshot(call: &Call, surface: &Surface, output: Option<&Path>, annotate: bool) -> Result<Vec<u8>> {
     let last = || surface.health().picture.as_deref().cloned();
-    let (Image { bytes, .. }, stale) = or_last(surface.picture(annotate, &call.budget(Call::USUAL)), last)?;
-    let path = call.environment.folder.join(output);
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, bytes));
-    written.map_err(|error| Error::io(&path, &error))?;
+    let (image, stale) = or_last(surface.picture(annotate, &call.budget(Call::USUAL)), last)?;
     let viewport = surface.health().screen.map(|screen| screen.viewport);
-    let mut text = format!("{}wrote {}", stale.as_deref().unwrap_or_default(), path.display());
-    if let Some(viewport) = viewport {
-        let _ = write!(
-            text,
-            " (screen {} by {}, scale {})",
-            viewport.width, viewport.height, viewport.screenshot_scale
-        );
-    }
-    call.reply(text, json!({ "path": path, "viewport": viewport, "stale": stale.is_some() }))
+    let size = viewport.map_or_default(|viewport| {
+        format!("screen {} by {}, scale {}", viewport.width, viewport.height, viewport.screenshot_scale)
+    });
+    let warning = stale.as_deref().unwrap_or_default();
+    let Some(output) = output else { return encode((format!("{warning}{size}"), image)) };
+    let path = call.environment.folder.join(output);
+    let written =
+        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, image.bytes));
+    written.map_err(|error| Error::io(&path, &error))?;
+    call.reply(
+        format_args!("{warning}wrote {} ({size})", path.display()),
+        json!({ "path": path, "viewport": viewport, "stale": stale.is_some() }),
+    )
 }
 
 fn wait(call: &Call, surface: &Surface, wait: &Wait, require: bool) -> Result<Vec<u8>> {

@@ -176,12 +176,8 @@ impl ServerHandler for Server {
             Answer { text: error.explained(), image: None, failed: true }
         });
         let image = image.map(|image| ContentBlock::image(image.base64(), image.format.media_type()));
-        let blocks = Some(text)
-            .filter(|text| !text.is_empty())
-            .map(ContentBlock::text)
-            .into_iter()
-            .chain(image)
-            .collect();
+        let text = Some(text).filter(|text| !text.is_empty()).map(ContentBlock::text);
+        let blocks = image.into_iter().chain(text).collect();
         Ok(if failed { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) }.into())
     }
 }

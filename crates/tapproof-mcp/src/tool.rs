@@ -29,7 +29,7 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// The subcommand of `root` at `path`, with the arguments that are `offered`. Its name is the path without
+    /// The subcommand of `root` at `path`, of one word or two, with the arguments that are `offered`. Its name is the path without
     /// a leading `app`.
     pub fn new(
         root: &Command,
@@ -37,12 +37,18 @@ impl Tool {
         nature: Nature,
         offered: impl Fn(&str) -> bool,
     ) -> Option<Self> {
-        let command = path.iter().try_fold(root, |command, word| command.find_subcommand(word))?;
-        let arguments: Vec<Arg> =
-            command.get_arguments().filter(|argument| offered(flag(argument))).cloned().collect();
+        let (name, groups) = path.split_last()?;
+        let mut group = root.find_subcommand(groups.first().unwrap_or(name))?.clone();
+        // Building fills in what was deferred, and may replace the one-line description with a longer one.
+        let summary = |command: &Command| command.get_about().map(ToString::to_string);
+        let described = group.find_subcommand(name).and_then(summary);
+        group.build();
+        let command = if groups.is_empty() { &group } else { group.find_subcommand(name)? };
+        let own = command.get_arguments().filter(|argument| flag(argument) != "help");
+        let arguments: Vec<Arg> = own.filter(|argument| offered(flag(argument))).cloned().collect();
         Some(Self {
             name: path.strip_prefix(&["app"]).unwrap_or(path).join("_").replace('-', "_"),
-            description: command.get_about().map_or_default(ToString::to_string),
+            description: described.or_else(|| summary(command))?,
             nature,
             path: path.iter().map(ToString::to_string).collect(),
             required: arguments.iter().filter(|argument| argument.is_required_set()).map(key).collect(),

@@ -5,6 +5,7 @@ use std::{
     fs::{self, File},
     io,
     process::Stdio,
+    sync::LazyLock,
     thread,
     time::Duration,
 };
@@ -62,8 +63,11 @@ impl Client {
 
     /// Tells this build from others, also of the same version.
     pub fn build() -> String {
-        let size = env::current_exe().and_then(fs::metadata).map_or(0, |file| file.len());
-        format!("{}+{size}", env!("CARGO_PKG_VERSION"))
+        static BUILD: LazyLock<String> = LazyLock::new(|| {
+            let size = env::current_exe().and_then(fs::metadata).map_or(0, |file| file.len());
+            format!("{}+{size}", env!("CARGO_PKG_VERSION"))
+        });
+        BUILD.clone()
     }
 
     /// The answer as the daemon wrote it.

@@ -33,6 +33,7 @@ pub enum AppCommand {
     /// List devices, Simulators and browsers
     Targets,
     /// Attach this task to a target and print its screen
+    #[command(after_help = "Example: tapproof app attach emulator-5554")]
     Attach {
         /// The target; not needed when exactly one is online
         id: Option<String>,
@@ -71,6 +72,7 @@ pub enum TaskCommand {
     /// List the tasks and their targets
     List,
     /// End a task and free its target; ending another live task needs a person
+    #[command(after_help = "Example: tapproof task end")]
     End {
         /// The task [default: this one]
         name: Option<String>,
@@ -82,6 +84,7 @@ pub enum ApprovalsCommand {
     /// List the approved phones
     List,
     /// Withdraw a phone's approval and detach it
+    #[command(after_help = "Example: tapproof approvals revoke 3A091FDJH00123")]
     Revoke {
         /// The phone's identity, as `list` prints it
         identity: String,
@@ -96,10 +99,6 @@ pub enum Request {
     Start(Start),
     Stop {
         id: String,
-    },
-    /// A screenshot as an [`crate::Image`] rather than a file.
-    Picture {
-        annotate: bool,
     },
     Lease(LeaseCall),
     /// Sets the requests that the daemon makes on this client's behalf when its connection closes.

@@ -10,7 +10,12 @@ use crate::{Action, Code, Error, PermissionChange, Query, Result, words};
 
 thread_local! {
     /// Building the grammar costs far more than parsing a line with it.
-    static GRAMMAR: RefCell<clap::Command> = RefCell::new(words::grammar::<Step>());
+    static GRAMMAR: RefCell<clap::Command> = {
+        let mut grammar = words::grammar::<Step>();
+        // Printing reads each verb's flags, the deferred ones too.
+        grammar.build();
+        RefCell::new(grammar)
+    };
 }
 
 /// Parse one with `str::parse` and print one with `Display`; each reads what the other wrote.

@@ -107,11 +107,13 @@ pub struct Target {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, clap::Subcommand)]
 pub enum Start {
     /// Open a page in Chromium with a phone's viewport and touch
+    #[command(after_help = "Example: tapproof start web http://localhost:3000 && tapproof app attach")]
     Web {
-        /// The page's address, such as `http://localhost:3000`
+        /// The page's address
         url: String,
     },
     /// Start the simulated sample phone
+    #[command(after_help = "Example: tapproof start demo --bug lost-save && tapproof app attach")]
     Demo {
         /// Plant this bug (repeatable); `tapproof demo --list-bugs` names them
         #[arg(long = "bug", value_name = "NAME")]

@@ -12,7 +12,9 @@ use crate::target::displayed_as_serialized;
 displayed_as_serialized!(Key, Direction);
 
 /// A verb that sends input.
+// Only the verb in use builds its flags. Its own help then opens with its struct's comment, not the variant's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Subcommand)]
+#[command(defer = true)]
 #[serde(rename_all = "kebab-case")]
 pub enum Action {
     /// Tap an element and report what changed
@@ -37,6 +39,7 @@ pub enum Action {
     #[command(after_help = "Example: tapproof app press enter --expect-text \"1 item left\"")]
     Press(Press),
     /// Hide the on-screen keyboard
+    #[command(after_help = "Example: tapproof app keyboard hide")]
     Keyboard { command: KeyboardCommand },
 }
 
@@ -45,16 +48,19 @@ pub enum Action {
 #[serde(rename_all = "kebab-case")]
 pub enum Query {
     /// List the screen's elements, with refs
+    #[command(after_help = "Example: tapproof app snapshot --all --json")]
     Snapshot {
         /// Keep every node, not only those that matter
         #[arg(long)]
         all: bool,
     },
     /// Take a picture of the screen
+    #[command(after_help = "Example: tapproof app screenshot --output shots/home.png --annotate")]
     Screenshot {
         /// The PNG file to write
-        #[arg(long, short, value_name = "FILE")]
-        output: PathBuf,
+        // Only MCP's grammar lets it be left out; the picture is then in the answer.
+        #[arg(long, short, required = true, value_name = "FILE")]
+        output: Option<PathBuf>,
         /// Draw the refs on it
         #[arg(long)]
         annotate: bool,
@@ -66,6 +72,7 @@ pub enum Query {
     #[command(after_help = "Example: tapproof app expect --label Email --value ada@example.com")]
     Expect(Wait),
     /// Print the app's recent log or console
+    #[command(after_help = "Example: tapproof app logs --since a1a2e7ad190a")]
     Logs {
         /// Only what came since this action
         #[arg(long, value_name = "ACTION_ID")]
@@ -105,6 +112,7 @@ pub struct Expectation {
     pub timeout: Option<u64>,
 }
 
+/// Tap an element once it is enabled, still and uncovered, and report what changed
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 #[serde(rename_all = "kebab-case")]
 pub struct Tap {
@@ -125,6 +133,7 @@ pub struct Tap {
     pub expectation: Expectation,
 }
 
+/// Replace a field's text, read it back and compare it exactly
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 #[serde(rename_all = "kebab-case")]
 pub struct Fill {
@@ -152,6 +161,7 @@ pub struct Type {
     pub expectation: Expectation,
 }
 
+/// Set a switch, checkbox, slider, select or date, and read it back
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct Set {
     #[command(flatten)]
@@ -162,6 +172,7 @@ pub struct Set {
     pub value: Option<String>,
 }
 
+/// Swipe the screen or an element, in the direction that the finger moves
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct Swipe {
     /// The direction that the finger moves
@@ -181,6 +192,7 @@ pub struct Swipe {
     pub expectation: Expectation,
 }
 
+/// Swipe until an element can be touched, or the content ends
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct ScrollTo {
     #[command(flatten)]

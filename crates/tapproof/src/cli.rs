@@ -28,20 +28,22 @@ pub struct Cli {
     pub command: Command,
 }
 
+// Deferred, so that no command pays for building the grammar of the others.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Read and operate a running app
     #[command(subcommand)]
     App(App),
     /// Plan, run and report on test suites
-    #[command(subcommand)]
-    Qa(Box<Qa>),
+    Qa(QaGroup),
     /// Run a sample suite on the built-in sample phone
     Demo(Demo),
     /// Start a browser or the sample phone, and print its id
     #[command(subcommand)]
     Start(Start),
     /// End a target that `start` began
+    #[command(after_help = "Example: tapproof stop web-1")]
     Stop {
         /// The id that `start` printed
         id: String,
@@ -68,6 +70,13 @@ pub enum Command {
         /// The shell to print it for
         shell: clap_complete::Shell,
     },
+}
+
+// A variant that nests commands is never deferred, but one that holds arguments is.
+#[derive(clap::Args)]
+pub struct QaGroup {
+    #[command(subcommand)]
+    pub command: Box<Qa>,
 }
 
 #[derive(Subcommand)]

@@ -41,7 +41,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
     let request = match cli.command {
         Command::App(App::Command(command)) => Request::App(command.checked()?),
         Command::App(App::Batch) => return Ok(remote::batch(&context)),
-        Command::Qa(command) => return Ok(qa::run(*command, &context)),
+        Command::Qa(group) => return Ok(qa::run(*group.command, &context)),
         Command::Demo(demo) => return Ok(qa::demo(demo, &context)),
         Command::Start(start) => Request::Start(start),
         Command::Stop { id } => Request::Stop { id },

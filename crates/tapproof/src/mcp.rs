@@ -9,7 +9,7 @@ use tapproof_mcp::{Answer, Backend, Nature, Tool, Work};
 use tapproof_protocol::{AppCommand, Caller, Client, Code, Format, Query, Request, Result, words};
 
 use crate::{
-    cli::{App, Cli, Command},
+    cli::{App, Cli, Command, QaGroup},
     qa::{self, Qa},
 };
 
@@ -48,8 +48,12 @@ pub fn serve(caller: Caller) -> Result<()> {
     for (verb, nature) in [("run", Nature::Runs), ("launch", Nature::Operates)] {
         tools.extend(Tool::new(&root, &["qa", verb], nature, |flag| QA_ARGUMENTS.contains(&flag)));
     }
+    // A picture goes back as an image, not into a file.
+    let grammar = root.no_binary_name(true).mut_subcommand("app", |app| {
+        app.mut_subcommand("screenshot", |verb| verb.mut_arg("output", |output| output.required(false)))
+    });
     let undo = Mutex::new((Client::new(caller.clone()), Vec::new()));
-    let backend = Arc::new(Commands { grammar: Mutex::new(root), caller, spare: Mutex::default(), undo });
+    let backend = Arc::new(Commands { grammar: Mutex::new(grammar), caller, spare: Mutex::default(), undo });
     tapproof_mcp::serve(tools, INSTRUCTIONS, backend).map_err(|error| {
         Code::BadUsage
             .error(format!("MCP: {error}"))
@@ -68,12 +72,7 @@ struct Commands {
 }
 
 impl Backend for Commands {
-    fn call(&self, mut words: Vec<String>, work: &Work) -> Result<Answer> {
-        words.insert(0, "tapproof".into());
-        if words[1..].starts_with(&["app".into(), "screenshot".into()]) {
-            // The picture goes back as an image, but the grammar asks for a file.
-            words.insert(3, "--output=-".into());
-        }
+    fn call(&self, words: Vec<String>, work: &Work) -> Result<Answer> {
         let matches = lock(&self.grammar).try_get_matches_from_mut(words);
         let cli = matches
             .and_then(|matches| Cli::from_arg_matches(&matches))
@@ -90,11 +89,9 @@ impl Commands {
     fn carry_out(&self, command: Command, client: &mut Client, work: &Work) -> Result<Answer> {
         let text = match command {
             Command::App(App::Command(command)) => match command.checked()? {
-                AppCommand::Query(Query::Screenshot { annotate, .. }) => {
-                    return Ok(Answer {
-                        image: Some(client.call(Request::Picture { annotate })?),
-                        ..Answer::default()
-                    });
+                screenshot @ AppCommand::Query(Query::Screenshot { .. }) => {
+                    let (text, image) = client.call(Request::App(screenshot))?;
+                    return Ok(Answer { text, image: Some(image), failed: false });
                 }
                 attach @ AppCommand::Attach { .. } => {
                     self.attaching(false, || ask(client, Request::App(attach)))?
@@ -108,7 +105,7 @@ impl Commands {
                 id
             }
             Command::Stop { id } => self.undone(client, Request::Stop { id })?,
-            Command::Qa(command) => {
+            Command::Qa(QaGroup { command }) => {
                 let may_start = match &*command {
                     Qa::Launch { stage, .. } => Some(stage.target.is_empty()),
                     _ => None,

@@ -68,6 +68,18 @@ fn another_version_replaces_an_idle_daemon_but_never_a_busy_one() {
 }
 
 #[test]
+fn many_clients_are_served_side_by_side() {
+    let home = &attached("");
+    let idle: Vec<_> = (0..20).map(|_| connect(home)).collect();
+    thread::scope(|scope| {
+        (0..8).for_each(|_| drop(scope.spawn(|| home.run("app expect --text Coffee --timeout 60000").ok())));
+        home.run("app tap --label Shop").ok();
+    });
+    drop(idle);
+    home.run("app status").ok();
+}
+
+#[test]
 fn junk_on_the_socket_harms_nobody() {
     let home = attached("");
     for junk in [&b"GET / HTTP/1.1\r\n\r\n"[..], b"\0\xff\xff\xff\xff", b"\0\x02\0\0\0{["] {

@@ -51,7 +51,8 @@ test("it attaches, fills, taps and takes a screenshot", async (t) => {
   await text("tap", { label: "Add note" });
   assert.match(await text("fill", { label: "Note", text: "--json 東京 🗼\nline" }), /value="--json 東京 🗼\\nline"/);
   assert.match(await text("tap", { label: "Save", role: "button", expectText: ["Note saved"] }), /changed/);
-  const [image] = (await call("screenshot")).content;
+  const [image, caption] = (await call("screenshot")).content;
+  assert.equal(caption.text, "screen 390 by 844, scale 1");
   assert.equal(image.mimeType, "image/png");
   assert.equal(Buffer.from(image.data, "base64").toString("latin1", 1, 4), "PNG");
   const failed = await call("tap", { label: "Delete" });

@@ -103,6 +103,21 @@ fn calls_that_are_sent_together_take_effect_in_order_and_a_wait_holds_none_up() 
 }
 
 #[test]
+fn offline_a_screenshot_is_the_last_one_and_says_so() {
+    let home = TestHome::new();
+    home.run("start demo --bug loose-cable").ok();
+    home.run_with_input(
+        "app batch",
+        "attach\ntap --label More\nscreenshot --output last.png\ntap --label Unplug",
+    );
+    let mut server = Server::start(&home);
+    server.call("screenshot", &json!({}));
+    let content = &server.receive()["result"]["content"];
+    assert!(content[0]["type"] == "image" && content[1]["text"].as_str().unwrap().starts_with("stale: "));
+    assert_eq!(server.end(), Some(0));
+}
+
+#[test]
 fn an_expectation_in_two_spellings_is_refused() {
     let home = TestHome::new();
     let mut server = Server::start(&home);

@@ -94,19 +94,19 @@ test("typing, a select and scrolling on a web page replay to Pass", async () => 
 
 test("a double tap is one step, and taps with a pause between them are two", async () => {
   await using stage = new Stage(browser);
-  const url = await stage.serve(`<p style="margin:60px"><button ondblclick="said.textContent='Zoomed'">Photo</button><p id=said></p>`);
-  stage.write("tests/qa-suite.md", `---\nsuite: Album\napp_url: ${url}\n---\n`);
-  await stage.attach("web", url);
+  stage.write("tests/qa-suite.md", "---\nsuite: Pocket\napp_sample: true\nlaunch_env: {SCREEN: shop}\n---\n");
+  await stage.attach("demo");
+  await stage.run("app", "tap", "--label", "Shop");
   const page = await record(stage);
-  const photo = await stage.place(page, "Photo");
+  const add = await stage.place(page, "Add");
   for (const taps of [1, 2]) {
-    await page.mouse.click(...photo);
+    await page.mouse.click(...add);
     await page.locator("#draft-steps code").nth(taps - 1).waitFor();
     await sleep(600);
   }
-  await page.mouse.dblclick(...photo);
-  await expectText(stage, page, "Zoomed");
-  const tap = "tap --label Photo --role button";
+  await page.mouse.dblclick(...add);
+  await expectText(stage, page, "4 in cart");
+  const tap = "tap --label Add --role button --near Coffee";
   assert.deepEqual(await page.locator("#draft-steps code").allTextContents(), [tap, tap, `${tap} --double`]);
   assert.equal((await replay(stage, page)).verdict, "pass");
 });
