@@ -107,6 +107,10 @@ impl Claims {
 
     /// Reserves the target. Returns the connection if the task has one to it already.
     pub fn take(&self, task: &TaskId, target: &Target, purpose: Purpose) -> Result<Option<Arc<Attachment>>> {
+        if has_vanished(task) {
+            let error = Code::Io.error("the task's folder no longer exists");
+            return Err(error.next("Change to a folder that exists, or name the task with --task."));
+        }
         self.end_vanished_tasks();
         let mut claims = self.0.lock();
         if let Some(claim) = claims.iter_mut().find(|claim| claim.identity == target.identity) {
@@ -167,11 +171,12 @@ impl Claims {
 
     /// A task named after a folder ends when the folder is gone.
     pub fn end_vanished_tasks(&self) {
-        let vanished = |task: &TaskId| {
-            task.folder.as_ref().is_some_and(|folder| matches!(folder.try_exists(), Ok(false)))
-        };
-        self.update(|claim| claim.attached &= !vanished(&claim.task));
+        self.update(|claim| claim.attached &= !has_vanished(&claim.task));
     }
+}
+
+fn has_vanished(task: &TaskId) -> bool {
+    task.folder.as_ref().is_some_and(|folder| matches!(folder.try_exists(), Ok(false)))
 }
 
 pub(crate) fn in_use(claim: &Claim) -> tapproof_protocol::Error {

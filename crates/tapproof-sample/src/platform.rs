@@ -32,7 +32,7 @@ impl Platform for SamplePlatform {
     }
 
     fn targets(&self, _: &Environment, _: Deadline) -> Result<Vec<Target>> {
-        Ok(self.phones.lock().keys().map(|id| target(id)).collect())
+        Ok(self.phones.lock().iter().map(|(id, phone)| target(id, phone)).collect())
     }
 
     fn connect(&self, target: &Target, _: &Environment, _: Deadline) -> Result<Connection> {
@@ -55,8 +55,9 @@ impl Platform for SamplePlatform {
         };
         let phone = Phone::with_bugs(bugs)?;
         let id = format!("demo-{}", self.started.fetch_add(1, Ordering::Relaxed) + 1);
-        self.phones.lock().insert(id.clone(), phone);
-        Ok(target(&id))
+        let started = target(&id, &phone);
+        self.phones.lock().insert(id, phone);
+        Ok(started)
     }
 
     fn stop(&self, id: &str) {
@@ -66,7 +67,7 @@ impl Platform for SamplePlatform {
     }
 }
 
-fn target(id: &str) -> Target {
+fn target(id: &str, phone: &Phone) -> Target {
     Target {
         id: id.into(),
         identity: id.into(),
@@ -74,7 +75,7 @@ fn target(id: &str) -> Target {
         platform: PlatformKind::Sample,
         kind: TargetKind::Simulated,
         transport: Transport::Local,
-        state: TargetState::Online,
+        state: if phone.lock().app.unplugged { TargetState::Offline } else { TargetState::Online },
         capabilities: Capability::ALL.into(),
         owner: None,
     }

@@ -118,6 +118,7 @@ fn offline_the_last_screen_is_stale_and_nothing_succeeds_on_it() {
         assert_eq!(code(&home.run(&format!("app {line} --json"))), "target_offline", "{line}");
     }
     home.run("app expect --connection offline").ok();
+    assert_eq!(home.run("app targets --json").json()["targets"][0]["state"], "offline");
     assert_eq!(home.run("app status --json").json()["health"]["operable"], false);
     assert_eq!(home.run("app reconnect --json").ok().json()["health"]["operable"], true);
     home.run("app tap --label Notes --expect-text 'Call the dentist'").ok();

@@ -105,6 +105,18 @@ fn the_daemon_holds_none_of_its_callers_descriptors_or_secrets() {
 }
 
 #[test]
+fn a_folder_that_is_gone_gets_no_target() {
+    let home = TestHome::new();
+    home.run("start demo").ok();
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "mkdir gone && cd gone && rmdir ../gone && \"$0\" app attach demo-1 --json"]);
+    shell.arg(home.command().get_program()).current_dir(home.folder());
+    let ran =
+        Ran::from(shell.env("TAPPROOF_HOME", home.state()).env_remove("TAPPROOF_TASK").output().unwrap());
+    assert!(code(&ran) == "io" && ran.stdout.contains("no longer exists"), "{ran:?}");
+}
+
+#[test]
 fn the_daemon_leaves_when_its_home_is_deleted() {
     let home = attached("");
     let mut socket = connect(&home);

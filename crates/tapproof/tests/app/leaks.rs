@@ -2,6 +2,7 @@
 //! the password in red and show nothing else in red, so a red pixel is a leak.
 
 use std::{
+    collections::HashMap,
     fs,
     path::Path,
     sync::{Arc, Mutex},
@@ -135,6 +136,8 @@ fn search_after_signing_in(home: &TestHome, start: &str, app: &str, first_steps:
 struct Search {
     leaks: Vec<String>,
     pictures: usize,
+    /// Most pictures come many times, and looking at one is slow.
+    is_red: HashMap<Vec<u8>, bool>,
 }
 
 impl Search {
@@ -147,10 +150,11 @@ impl Search {
     }
 
     fn look_in(&mut self, place: &str, bytes: &[u8]) {
-        if let Ok(picture) = image::load_from_memory(bytes) {
+        if matches!(image::guess_format(bytes), Ok(image::ImageFormat::Png | image::ImageFormat::Jpeg)) {
             self.pictures += 1;
             let red = |&[r, g, b]: &[u8; 3]| r > 170 && g < 80 && b < 85;
-            if picture.into_rgb8().as_chunks().0.iter().any(red) {
+            let look = || image::load_from_memory(bytes).unwrap().into_rgb8().as_chunks().0.iter().any(red);
+            if *self.is_red.entry(bytes.into()).or_insert_with(look) {
                 self.leaks.push(format!("red in {place}"));
             }
             return;
