@@ -54,7 +54,7 @@ export class Rig extends AsyncDisposableStack {
     const noted = join(this.folder, "flags");
     this.script("recorded-browser", `printf '%s\\n' "$@" > ${quote([noted])}\nexec ${quote([program])} "$@"`);
     await using _ = await this.tapproof("about:blank");
-    const own = /^--(remote-debugging|user-data-dir|no-startup-window|$)|^$/;
+    const own = /^--(run-all-compositor-stages|remote-debugging|user-data-dir|no-startup-window|$)|^$/;
     const flags = readFileSync(noted, "utf8").split("\n").filter((flag) => !own.test(flag));
     this.script("same-browser", `exec ${quote([program])} "$@" ${quote(flags)}`);
   }

@@ -60,6 +60,12 @@ pub trait Driver: Send + Sync {
     /// nothing changed.
     fn read(&self, deadline: Deadline) -> Result<Screen>;
 
+    /// Whether the latest read was made a moment ago, and no input or sign of change has followed it. The next
+    /// action then starts from that read. Nothing is ever verified on it.
+    fn recall(&self) -> bool {
+        false
+    }
+
     /// Where a finger reaches this node of the latest read. A driver that can hit-test does so here.
     fn aim(&self, screen: &Screen, node: &Node, _deadline: Deadline) -> Result<Aim> {
         Ok(Aim::by_tree(screen, node))

@@ -64,7 +64,7 @@ impl Session {
             self.latest.as_ref().filter(|read| self.last_input.as_ref().is_none_or(|i| i.at < read.at));
         let earlier = earlier.map(|read| (read.screen.clone(), read.rested_since));
         let mut resting: Option<(Rect, Instant)> = None;
-        let mut watch = Watch::begin(self, budget)?;
+        let mut watch = Watch::before_input(self, budget)?;
         // Counted from here, since one read may take longer than all the patience.
         let patience = budget.deadline.within(PATIENCE);
         loop {
@@ -120,7 +120,7 @@ impl Session {
 
     /// The screen once it is still, for input that addresses no element.
     pub fn still_screen(&mut self, budget: &Budget) -> Result<Arc<Screen>> {
-        let mut watch = Watch::begin(self, budget)?;
+        let mut watch = Watch::before_input(self, budget)?;
         watch.count_earlier_rest(self);
         watch.until(self, budget.deadline.within(PATIENCE), budget, Watch::is_still)?;
         Ok(watch.screen)

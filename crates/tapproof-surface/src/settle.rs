@@ -45,6 +45,21 @@ impl Watch {
         Ok(Self { screen, passing: Vec::new(), agreed_since, read_at: now, quiet })
     }
 
+    /// Begins the watch before an input. In a quick run of actions, the read that ended the last one serves.
+    pub fn before_input(session: &mut Session, budget: &Budget) -> Result<Self> {
+        let driver = session.driver()?;
+        let recalled = session.latest.as_ref().filter(|read| {
+            let untouched = session.last_input.as_ref().is_none_or(|input| input.at < read.at);
+            untouched && read.screen.motion == Motion::Still && !read.screen.loading && driver.recall()
+        });
+        match recalled.map(|read| (read.screen.clone(), read.at)) {
+            Some((screen, at)) => {
+                Ok(Self { screen, passing: Vec::new(), agreed_since: at, read_at: at, quiet: Duration::ZERO })
+            }
+            None => Self::begin(session, budget),
+        }
+    }
+
     /// Waits for a change, but not past `until` or the moment when the screen would count as still; then reads.
     pub fn next(&mut self, session: &mut Session, until: Deadline, budget: &Budget) -> Result<()> {
         session.pause(self.wake_at(until));

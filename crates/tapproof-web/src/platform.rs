@@ -123,7 +123,8 @@ impl Platform for WebPlatform {
         let Start::Web { url } = start else {
             return Err(Code::Unsupported.error("the web platform starts only browsers"));
         };
-        let url = address(url)?;
+        let file = Some(environment.folder.join(url)).filter(|path| path.is_file());
+        let url = file.and_then(|path| Url::from_file_path(path).ok()).map_or_else(|| address(url), Ok)?;
         let browser = Arc::new(Browser::start(environment, deadline)?);
         if url.as_str() != "about:blank" {
             navigate(&browser, &url, deadline)?;

@@ -87,18 +87,21 @@ function watchCallbacks(start, pending, counts, repeats) {
   wrap(window, start, (call, [callback, ...rest]) => {
     if (typeof callback !== "function") return call(callback, ...rest);
     const chain = cause();
-    const short = counts(Number(rest[0]) || 0);
+    const delay = Number(rest[0]) || 0;
+    const short = counts(delay);
+    // An interval that an input starts is a clock only from its second tick on.
+    const firstTick = repeats && !short && delay <= SHORT_TIMER_MS && inputAt >= 0;
     const ticks = repeats && !short ? { began: chain.began, standing: true } : chain;
     const id = call(
       /** @this {unknown} @param {unknown[]} args */
       function (...args) {
-        if (!repeats) pending.delete(id);
+        if (!repeats || firstTick) pending.delete(id);
         resume(ticks);
         return Reflect.apply(callback, this, args);
       },
       ...rest,
     );
-    if (short && !chain.standing) pending.set(id, chain);
+    if ((short || firstTick) && !chain.standing) pending.set(id, chain);
     return id;
   });
 }
@@ -109,6 +112,27 @@ watchCallbacks("requestAnimationFrame", pendingFrames, () => true, false);
 for (const [stop, pending] of Object.entries({ clearTimeout: timers, clearInterval: timers, cancelAnimationFrame: pendingFrames })) {
   wrap(window, stop, (call, args) => (pending.delete(args[0]), call(...args)));
 }
+
+// The driver draws frames on demand, so it has to hear that one is wanted.
+const nativeFrame = requestAnimationFrame.bind(window);
+let frameWanted = false;
+wrap(window, "requestAnimationFrame", (call, args) => {
+  if (!frameWanted) {
+    frameWanted = true;
+    nativeFrame(() => (frameWanted = false));
+    tell("frame");
+  }
+  return call(...args);
+});
+
+// A page learns that it has scrolled with the next frame.
+const watchedFrame = requestAnimationFrame.bind(window);
+/** @type {Parameters<typeof wrap>[2]} */
+const awaitFrame = (call, args) => (watchedFrame(() => {}), call(...args));
+for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) {
+  for (const owner of [window, Element.prototype]) wrap(owner, name, awaitFrame);
+}
+for (const name of ["scrollTop", "scrollLeft"]) wrap(Element.prototype, name, awaitFrame, "set");
 
 // These observers report with the next frame, so a page that has any is still only once a frame has passed.
 let observesLayout = false;

@@ -36,8 +36,8 @@ wrap(Element.prototype, "attachShadow", (call, args) => {
   return root;
 });
 
+performance.addEventListener("tapproof-root", watchInput);
 performance.addEventListener("tapproof-ask", () => {
-  watchInput();
   // A list of touches is the one part of an event that carries any nodes to another world unchanged.
   const nodes = untold.flatMap((node) => node.deref() ?? []);
   untold = [];

@@ -10,6 +10,8 @@ let itemsRead = new Map();
 /** @type {Mount} */
 let mounted = { x: 0, y: 0, scale: 1, shown: NOWHERE };
 let drawnAtScale = 0;
+/** @type {Element | undefined} */
+let watchedElement;
 
 /**
  * A page with no viewport tag is laid out wide and shrunk to fit, as on a phone.
@@ -82,11 +84,18 @@ const calls = {
    * @param {Mount | null} mount
    */
   async read(mount) {
-    // `document.open()` drops listeners, so they are renewed.
-    watchRoot(document);
-    watchTouches();
+    onInputEnd?.(false);
+    // `document.open()` replaces the root and drops all listeners.
+    if (watchedElement !== document.documentElement) {
+      watchedElement = document.documentElement;
+      watchedRoots.delete(document);
+      watchRoot(document);
+      watchTouches();
+      performance.dispatchEvent(new Event("tapproof-root"));
+    }
     const { moving, loading } = await settle();
     awaited = true;
+    inputEnded = false;
     aimed = pressed = escaped = undefined;
     strayed = false;
     labelsByRoot.clear();
@@ -117,11 +126,17 @@ const calls = {
     return JSON.stringify({ rows, moving, loading, scale: mounted.scale, url: location.href, origin: location.origin });
   },
 
+  /** A read once the input that is on its way has ended, or null if that takes long. */
+  async readAfterInput() {
+    awaited = false;
+    return runsScripts && (await inputEnd()) ? calls.read(null) : null;
+  },
+
   /** @param {number} handle */
   async aim(handle) {
     // Touches are placed by the scale of the last frame drawn.
     if (window === top && drawnAtScale !== mounted.scale) {
-      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      await new Promise((resolve) => onFrame(() => setTimeout(resolve)));
       drawnAtScale = mounted.scale;
     }
     const item = itemsRead.get(handle);

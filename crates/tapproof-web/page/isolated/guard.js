@@ -42,7 +42,7 @@ function guardTouch(event) {
   if (strayed) {
     swallow(event);
     // `touchend` is no use here: it follows an element out of the document.
-    if (type === "pointerup") signal("strayed");
+    if (type === "pointerup" || type === "pointercancel") signal("strayed");
     return;
   }
   reportEnd(event);
@@ -81,8 +81,10 @@ function reportEnd(event) {
     clearTimeout(clickTimer);
     clickTimer = 0;
     signal("tapped");
+    endInput();
   };
-  if (event.type === "pointerup") {
+  // A long press on something that can be dragged ends with a cancel.
+  if (event.type === "pointerup" || event.type === "pointercancel") {
     clickTimer = setTimeout(end, CLICK_WAIT_MS);
   } else if (event.type === "touchend") {
     setTimeout(() => event.defaultPrevented && clickTimer && end());
@@ -93,7 +95,8 @@ function reportEnd(event) {
 
 /** These listeners also make Chromium hit-test every touch against the current layout, not the last frame's. */
 function watchTouches() {
-  for (const type of ["pointerdown", "pointerup", "touchstart", "touchend", "mousedown", "mouseup", "click"]) {
+  for (const type of ["pointerdown", "pointerup", "pointercancel", "touchstart", "touchend", "mousedown", "mouseup", "click", "contextmenu"]) {
     addEventListener(type, guardTouch, { capture: true, passive: false });
   }
+  addEventListener("keyup", endKey, true);
 }

@@ -16,6 +16,8 @@ const signal = (message) => /** @type {any} */ (globalThis).tapproofSignal(messa
 let awaited = false;
 /** Whether the DOM has changed since the last frame that a read waited for. */
 let unframed = false;
+/** Whether the app has an event coming with the next frame. */
+let owedFrame = false;
 let scrolledAt = -Infinity;
 let underWay = "";
 let animating = false;
@@ -30,6 +32,9 @@ const mutations = new MutationObserver(() => {
   noteChange();
 });
 
+// A dialog's `close` comes with a frame.
+const dialogs = new MutationObserver(() => (owedFrame = true));
+
 /** @type {Set<Document | ShadowRoot>} */
 const watchedRoots = new Set();
 
@@ -41,14 +46,16 @@ function noteScroll(event) {
 
 /** @param {Document | ShadowRoot} root */
 function watchRoot(root) {
-  if (watchedRoots.has(root) && root !== document) return;
+  if (watchedRoots.has(root)) return;
   watchedRoots.add(root);
   mutations.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  dialogs.observe(root, { subtree: true, attributeFilter: ["open"] });
   for (const type of ["scroll", "scrollend"]) root.addEventListener(type, noteScroll, { capture: true, passive: true });
-  for (const type of ["input", "readystatechange", "transitionend", "animationend"]) root.addEventListener(type, noteChange, true);
+  for (const type of ["input", "focusin", "focusout", "readystatechange", "transitionend", "animationend"]) root.addEventListener(type, noteChange, true);
 }
 
 performance.addEventListener("tapproof-activity", noteChange);
+performance.addEventListener("tapproof-frame", () => signal("frame"));
 performance.addEventListener("tapproof-answer", (event) => (underWay = /** @type {CustomEvent} */ (event).detail));
 
 /** Asks the app's world what is under way; see `activity`. */
@@ -70,7 +77,16 @@ const withinPatience = (begin) =>
 /** Lets the tasks that are already queued run: a framework's render, a hash change, a form's submission. */
 const queuedTasks = () => withinPatience((done) => /** @type {any} */ (globalThis).scheduler.postTask(done, { priority: "background" }));
 
-const nextFrame = () => withinPatience((done) => requestAnimationFrame(done));
+/** @param {() => void} done */
+function onFrame(done) {
+  requestAnimationFrame(done);
+  signal("frame");
+}
+
+const nextFrame = () => withinPatience(onFrame);
+
+/** A frame that may run no scripts has no timers either, and nothing to wait for. */
+const runsScripts = matchMedia("(scripting: enabled)").matches;
 
 function isAnimating() {
   /** @param {Animation} animation */
@@ -88,14 +104,13 @@ const onlyTints = (animation) => animation instanceof CSSTransition && /color$|s
 
 /** Waits a moment for the app to finish reacting, and tells how things stand then. */
 async function settle() {
-  // A frame that may run no scripts has no timers either, and nothing to wait for.
-  if (matchMedia("(scripting: enabled)").matches) {
+  if (runsScripts) {
     const until = performance.now() + PATIENCE_MS;
     await queuedTasks();
     for (let work = ask(); performance.now() < until; work = ask()) {
       // An animation that has run out tells the app so with the next frame.
-      if (work.includes("f") || (work.includes("o") && unframed) || (animating && !isAnimating())) {
-        unframed = animating = false;
+      if (owedFrame || work.includes("f") || (work.includes("o") && unframed) || (animating && !isAnimating())) {
+        owedFrame = unframed = animating = false;
         await nextFrame();
       } else if (work.includes("t")) {
         await new Promise((resolve) => setTimeout(resolve, 2));

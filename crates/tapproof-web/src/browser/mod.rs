@@ -1,6 +1,7 @@
 //! A running browser: its storages and tabs, and calls into the page in front.
 
 pub mod console;
+pub mod frames;
 pub mod state;
 pub mod tab;
 pub mod wire;
@@ -9,9 +10,9 @@ use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tab::{Tab, World, text};
+use tab::{Tab, VIEWPORT, World, text};
 use tapproof_protocol::{Code, Deadline, Environment, Error, Result};
-use wire::{BROWSER, Failure, Reply, Wire};
+use wire::{BROWSER, Failure, Pending, Reply, Wire};
 
 use crate::launch::{self, Process};
 
@@ -50,6 +51,7 @@ impl Browser {
         wire.state(|state| state.user_agent = user_agent);
         let pages = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "page" }] });
         wire.outbox.post(BROWSER, "Target.setAutoAttach", &pages);
+        frames::supply(Arc::clone(&wire));
         let browser = Self { wire, product, spare: Mutex::new(None), process: Mutex::new(Some(process)) };
         browser.clear_storage(deadline)?;
         Ok(browser)
@@ -75,11 +77,13 @@ impl Browser {
     }
 
     fn new_tab(&self, storage: &str, deadline: Deadline) -> Result<()> {
-        let tab = self.call(
-            "Target.createTarget",
-            &json!({ "url": "about:blank", "browserContextId": storage }),
-            deadline,
-        )?;
+        let mut params = json!({ "url": "about:blank", "browserContextId": storage });
+        // Only the headless shell names itself so, and it has no control of frames on macOS.
+        if cfg!(target_os = "linux") && self.product.starts_with("HeadlessChrome/") {
+            params["enableBeginFrameControl"] = true.into();
+            (params["width"], params["height"]) = (json!(VIEWPORT.width as u32), json!(VIEWPORT.height as u32));
+        }
+        let tab = self.call("Target.createTarget", &params, deadline)?;
         let session = self.wire.wait(deadline, |state| {
             state.tabs.iter().find(|known| tab["targetId"] == *known.target).map(|tab| tab.session.clone())
         })?;
@@ -151,25 +155,37 @@ impl Browser {
 
     /// Calls one of the functions in `page/isolated/calls.js`, and gives its result.
     pub fn run(&self, world: &World, function: &str, arguments: &Value, deadline: Deadline) -> Reply {
-        Ok(self.evaluate(world, &format!("tapproof.{function}(...{arguments})"), true, deadline)?["value"]
-            .take())
+        Ok(self.begin(world, function, arguments).finish(deadline)?.0)
+    }
+
+    pub fn begin(&self, world: &World, function: &str, arguments: &Value) -> Running {
+        self.wire.frames.hold();
+        let expression = format!("tapproof.{function}(...{arguments})");
+        let params = json!({ "expression": expression, "uniqueContextId": world.id, "awaitPromise": true, "returnByValue": true });
+        Running(self.wire.begin(&world.session, "Runtime.evaluate", &params))
     }
 
     /// The frame that the element with this handle shows.
     pub fn frame_in(&self, world: &World, handle: u32, deadline: Deadline) -> Result<String, Failure> {
-        let element = self.evaluate(world, &format!("tapproof.element({handle})"), false, deadline)?;
-        let object = json!({ "objectId": element["objectId"] });
+        let params = json!({ "expression": format!("tapproof.element({handle})"), "uniqueContextId": world.id });
+        let element = self.wire.call(&world.session, "Runtime.evaluate", &params, deadline)?;
+        let object = json!({ "objectId": element["result"]["objectId"] });
         let described = self.wire.call(&world.session, "DOM.describeNode", &object, deadline)?;
         self.wire.outbox.post(&world.session, "Runtime.releaseObject", &object);
         Ok(text(&described["node"]["frameId"]))
     }
+}
 
-    fn evaluate(&self, world: &World, expression: &str, by_value: bool, deadline: Deadline) -> Reply {
-        let params = json!({ "expression": expression, "uniqueContextId": world.id, "awaitPromise": true, "returnByValue": by_value });
-        let mut reply = self.wire.call(&world.session, "Runtime.evaluate", &params, deadline)?;
+/// A call into the page that has not been waited for yet.
+pub struct Running(Pending);
+
+impl Running {
+    /// Its result, and the count of changes that it has seen.
+    pub fn finish(self, deadline: Deadline) -> Result<(Value, u64), Failure> {
+        let (mut reply, changes) = self.0.reply(deadline)?;
         match reply["exceptionDetails"]["exception"]["description"].as_str() {
             Some(exception) => Err(Failure::Refused(exception.into())),
-            None => Ok(reply["result"].take()),
+            None => Ok((reply["result"]["value"].take(), changes)),
         }
     }
 }

@@ -9,6 +9,7 @@ use tapproof_surface::FrameSink;
 
 use super::{
     console,
+    frames::Frames,
     tab::{Tab, text},
     wire::Outbox,
 };
@@ -50,7 +51,13 @@ impl State {
 
     /// Whether this tab can answer a command now.
     pub fn answers(&mut self, session: &str) -> bool {
-        self.tab(session).is_some_and(|tab| tab.dialog.is_none() && !tab.crashed)
+        self.tab(session).is_some_and(|tab| tab.answers())
+    }
+
+    /// The sessions of the app's tabs that wait to be told to draw, and can.
+    pub fn drawn_on_demand(&self) -> Vec<String> {
+        let own = self.tabs.iter().filter(|tab| tab.storage == self.storage);
+        own.filter(|tab| !tab.draws_by_itself && tab.answers()).map(|tab| tab.session.clone()).collect()
     }
 
     /// Makes the tab in front, and no other, send frames while anyone watches.
@@ -63,7 +70,7 @@ impl State {
         }
     }
 
-    pub fn apply(&mut self, session: &str, method: &str, params: &RawValue, outbox: &Outbox) {
+    pub fn apply(&mut self, session: &str, method: &str, params: &RawValue, outbox: &Outbox, frames: &Frames) {
         if method.starts_with("Network.")
             && !matches!(&method[8..], "requestWillBeSent" | "loadingFinished" | "loadingFailed")
         {
@@ -85,6 +92,7 @@ impl State {
                 }
                 return;
             }
+            "Runtime.bindingCalled" if params["payload"] == "frame" => return frames.ask(),
             "Runtime.bindingCalled" if params["payload"] == "tapped" => self.landing = Some(Landing::Tapped),
             "Runtime.bindingCalled" if params["payload"] == "strayed" => {
                 self.landing = Some(Landing::Strayed);
@@ -101,5 +109,6 @@ impl State {
             self.direct_mirror(outbox);
         }
         self.changes += 1;
+        frames.stir();
     }
 }

@@ -42,6 +42,7 @@ const ISOLATED_SCRIPT: &str = script!(
     "isolated/walk",
     "isolated/still",
     "isolated/finger",
+    "isolated/input",
     "isolated/guard",
     "isolated/fields",
     "isolated/calls"
@@ -77,6 +78,7 @@ pub struct Tab {
     pub worlds: HashMap<String, World>,
     pub dialog: Option<Dialog>,
     pub crashed: bool,
+    pub draws_by_itself: bool,
     /// Frames whose next document has not arrived, and since when if it has only been asked for.
     navigations: HashMap<String, Option<Instant>>,
     /// Scripts and style sheets on their way, which is how a route that is loaded on demand shows.
@@ -183,6 +185,10 @@ impl Tab {
             "Inspector.targetCrashed" => self.crashed = true,
             _ => {}
         }
+    }
+
+    pub fn answers(&self) -> bool {
+        self.dialog.is_none() && !self.crashed
     }
 
     pub fn top_world(&self) -> Option<&World> {

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 use tapproof_protocol::{Code, Deadline, Error};
 
-use super::state::State;
+use super::{frames::Frames, state::State};
 
 /// The session of the browser itself, as opposed to a tab's.
 pub const BROWSER: &str = "";
@@ -76,8 +76,8 @@ impl Outbox {
 
 #[derive(Default)]
 struct Inbox {
-    /// A slot for each command that is waited for.
-    replies: HashMap<u64, Option<Reply>>,
+    /// A slot for each command that is waited for. A reply comes with the count of changes at its arrival.
+    replies: HashMap<u64, Option<(Reply, u64)>>,
     closed: bool,
     state: State,
 }
@@ -96,15 +96,40 @@ struct Message<'a> {
 
 pub struct Wire {
     pub outbox: Outbox,
+    pub frames: Frames,
     inbox: Mutex<Inbox>,
     arrived: Condvar,
+}
+
+/// A command that has been sent, and whose reply is kept until this is dropped.
+pub struct Pending {
+    wire: Arc<Wire>,
+    session: String,
+    id: u64,
+}
+
+impl Pending {
+    /// The reply, and [`State::changes`] as it was when the reply arrived.
+    pub fn reply(self, deadline: Deadline) -> Result<(Value, u64), Failure> {
+        let (reply, changes) = self.wire.wait_inbox(deadline, |inbox| {
+            let interrupted = self.session != BROWSER && !inbox.state.answers(&self.session);
+            inbox.replies.get_mut(&self.id)?.take().or(interrupted.then_some((Err(Failure::Interrupted), 0)))
+        })?;
+        Ok((reply?, changes))
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        self.wire.inbox.lock().replies.remove(&self.id);
+    }
 }
 
 impl Wire {
     pub fn open(mut commands: impl Write + Send + 'static, replies: impl Read + Send + 'static) -> Arc<Self> {
         let (messages, queue) = mpsc::channel::<Vec<u8>>();
         let outbox = Outbox { messages, last_id: AtomicU64::new(0) };
-        let wire = Arc::new(Self { outbox, inbox: Mutex::default(), arrived: Condvar::new() });
+        let wire = Arc::new(Self { outbox, frames: Frames::default(), inbox: Mutex::default(), arrived: Condvar::new() });
         thread::spawn(move || {
             // Commands posted together go out in one write, and wake the browser once.
             while let Ok(mut bytes) = queue.recv() {
@@ -129,30 +154,29 @@ impl Wire {
         let Ok(message) = serde_json::from_slice::<Message<'_>>(bytes) else { return };
         let mut inbox = self.inbox.lock();
         if let Some(id) = message.id {
+            let changes = inbox.state.changes;
             let Some(slot) = inbox.replies.get_mut(&id) else { return };
             let refusal =
                 |error: Value| Failure::Refused(error["message"].as_str().unwrap_or_default().into());
-            *slot = Some(
-                message.error.map_or(Ok(message.result.unwrap_or_default()), |error| Err(refusal(error))),
-            );
+            let reply = message.error.map_or(Ok(message.result.unwrap_or_default()), |error| Err(refusal(error)));
+            *slot = Some((reply, changes));
         } else if let (Some(method), Some(params)) = (message.method, message.params) {
-            inbox.state.apply(message.session_id.unwrap_or(BROWSER), method, params, &self.outbox);
+            inbox.state.apply(message.session_id.unwrap_or(BROWSER), method, params, &self.outbox, &self.frames);
         }
         drop(inbox);
         self.arrived.notify_all();
     }
 
-    /// Sends a command and waits for its reply.
-    pub fn call(&self, session: &str, method: &str, params: &Value, deadline: Deadline) -> Reply {
+    pub fn begin(self: &Arc<Self>, session: &str, method: &str, params: &Value) -> Pending {
         let id = self.outbox.next_id();
         self.inbox.lock().replies.insert(id, None);
         self.outbox.send(id, session, method, params);
-        let reply = self.wait_inbox(deadline, |inbox| {
-            let interrupted = session != BROWSER && !inbox.state.answers(session);
-            inbox.replies.get_mut(&id)?.take().or(interrupted.then_some(Err(Failure::Interrupted)))
-        });
-        self.inbox.lock().replies.remove(&id);
-        reply?
+        Pending { wire: Arc::clone(self), session: session.into(), id }
+    }
+
+    /// Sends a command and waits for its reply.
+    pub fn call(self: &Arc<Self>, session: &str, method: &str, params: &Value, deadline: Deadline) -> Reply {
+        Ok(self.begin(session, method, params).reply(deadline)?.0)
     }
 
     /// Waits until `ready` gives something.

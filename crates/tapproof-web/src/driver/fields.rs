@@ -27,8 +27,12 @@ impl WebDriver {
         }
     }
 
-    pub(super) fn set_text(&self, node: &Node, text: &str, deadline: Deadline) -> Result<()> {
-        self.run_on(node, "selectText", &json!(text.contains(['\n', '\r'])), deadline)?;
+    /// Readies a field, so that what is entered next replaces its text.
+    pub(super) fn select_text(&self, node: &Node, text: &str, deadline: Deadline) -> Result<()> {
+        self.run_on(node, "selectText", &json!(text.contains(['\n', '\r'])), deadline).map(drop)
+    }
+
+    pub(super) fn commit_text(&self, text: &str, deadline: Deadline) -> Result<()> {
         if text.is_empty() {
             return self.press(Key::Delete, deadline);
         }

@@ -13,17 +13,16 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
-use tapproof_protocol::{Capability, Code, Crash, Deadline, Image, LogLine, Result};
+use serde_json::Value;
+use tapproof_protocol::{Capability, Code, Crash, Deadline, Image, Key, LogLine, Result};
 use tapproof_screen::{Motion, Node, Screen};
 use tapproof_surface::{Aim, Driver, FrameSink, Input, MirrorGuard, Runtime};
 
 use crate::browser::{
     Browser,
     console::milliseconds,
-    tab::text,
+    frames,
     wire::{Failure, Reply, Wire},
 };
 
@@ -39,11 +38,13 @@ pub fn capabilities() -> Vec<Capability> {
 pub struct WebDriver {
     browser: Arc<Browser>,
     latest: Mutex<read::Latest>,
+    /// What was last drawn for the sake of a tap.
+    drawn: Mutex<Option<read::View>>,
 }
 
 impl WebDriver {
     pub fn new(browser: Arc<Browser>) -> Self {
-        Self { browser, latest: Mutex::default() }
+        Self { browser, latest: Mutex::default(), drawn: Mutex::default() }
     }
 
     /// Sends the commands of one input together, and waits for the last.
@@ -65,17 +66,6 @@ fn taken(reply: Reply) -> Result<()> {
     }
 }
 
-fn png(browser: &Browser, session: &str, deadline: Deadline) -> Result<Image> {
-    let picture = browser.wire.call(
-        session,
-        "Page.captureScreenshot",
-        &json!({ "optimizeForSpeed": true }),
-        deadline,
-    )?;
-    let bytes = BASE64_STANDARD.decode(text(&picture["data"]));
-    Ok(Image::png(bytes.map_err(|error| Failure::Refused(error.to_string()))?))
-}
-
 impl Driver for WebDriver {
     fn runtime(&self) -> Runtime {
         Runtime {
@@ -90,6 +80,10 @@ impl Driver for WebDriver {
         self.read_screen(deadline)
     }
 
+    fn recall(&self) -> bool {
+        self.latest.lock().stands(self.browser.wire.state(|state| state.changes))
+    }
+
     fn aim(&self, screen: &Screen, node: &Node, deadline: Deadline) -> Result<Aim> {
         if self.browser.front(|tab| tab.dialog.is_some())? {
             return Ok(Aim::by_tree(screen, node));
@@ -98,18 +92,24 @@ impl Driver for WebDriver {
     }
 
     fn send(&self, input: &Input<'_>, deadline: Deadline) -> Result<()> {
+        let sole = self.latest.lock().touch();
+        self.browser.wire.frames.stir();
         if let Some(dialog) = self.browser.front(|tab| tab.dialog.clone())? {
             return dialog::operate(&self.browser, &dialog, input);
         }
         match *input {
-            Input::Tap(at) => self.tap(at, 1, deadline),
+            Input::Tap(at) => self.and_read(sole, || self.tap(at, 1, deadline)),
             Input::DoubleTap(at) => self.tap(at, 2, deadline),
             Input::LongPress(at) => self.long_press(at, deadline),
             Input::Swipe { from, to, fling } => self.swipe(from, to, fling, deadline),
             Input::Touch(phase, at) => self.touch(phase, at, deadline),
-            Input::Key(key) => self.press(key, deadline),
+            Input::Key(Key::Back) => self.press(Key::Back, deadline),
+            Input::Key(key) => self.and_read(sole, || self.press(key, deadline)),
             Input::Type(text) => self.type_text(text, deadline),
-            Input::SetText { node, text, .. } => self.set_text(node, text, deadline),
+            Input::SetText { node, text, .. } => {
+                self.select_text(node, text, deadline)?;
+                self.and_read(sole, || self.commit_text(text, deadline))
+            }
             Input::SetValue { node, at, value } => self.set_value(node, at, value, deadline),
             Input::HideKeyboard => Err(Code::Unsupported.error("a browser shows no keyboard")),
         }
@@ -121,6 +121,7 @@ impl Driver for WebDriver {
             (latest.changes, latest.motion == Motion::Moving)
         };
         let deadline = deadline.within(if moving { MOVING_POLL } else { STILL_POLL });
+        self.browser.wire.frames.ask();
         // A lost browser is reported by the read that follows.
         let _ = self.browser.wire.wait(deadline, |state| (state.changes != seen).then_some(()));
     }
@@ -136,11 +137,11 @@ impl Driver for WebDriver {
                 None if crashed => return Err(read::crashed()),
                 None => {}
             }
-            match png(&self.browser, &session, deadline.within(ATTEMPT)) {
-                Err(error) if error.code != Code::TargetOffline && !deadline.passed() => {
+            match frames::picture(&self.browser.wire, &session, deadline.within(ATTEMPT)) {
+                Err(failure) if failure != Failure::Closed && !deadline.passed() => {
                     self.wait_for_change(deadline);
                 }
-                picture => return picture,
+                picture => return Ok(picture?),
             }
         }
     }

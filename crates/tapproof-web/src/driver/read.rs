@@ -1,6 +1,6 @@
 //! Reading the screen: a walk of each frame, joined into one tree.
 
-use std::{collections::HashMap, time::Duration};
+use std::{collections::HashMap, time::{Duration, Instant}};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -9,19 +9,24 @@ use tapproof_screen::{Motion, Node, Rect, Role, Screen, States, Visibility};
 
 use super::{WebDriver, dialog};
 use crate::browser::{
-    RELOAD,
+    RELOAD, Running,
     tab::{VIEWPORT, World},
     wire::Failure,
 };
 
 /// Chromium holds every call back while it waits for the next page, so a read gives up on it after this long.
 const LEAVING_PATIENCE: Duration = Duration::from_millis(1500);
+/// Some changes raise no signal, so a read stands for the screen no longer than one takes on a phone.
+const STANDS: Duration = Duration::from_millis(40);
 
 /// What the latest read found, for the calls that follow it.
 #[derive(Default)]
 pub struct Latest {
-    /// The count of changes when it began.
+    /// The count of changes that it has seen.
     pub changes: u64,
+    /// When it ended, unless input has followed.
+    ended: Option<Instant>,
+    ahead: Option<Ahead>,
     pub motion: Motion,
     /// Screen pixels for each of the top frame's.
     pub scale: f64,
@@ -34,7 +39,35 @@ pub struct Latest {
     slow: bool,
 }
 
+/// The serial of a document, and its scale.
+pub type View = (u32, f64);
+
+/// A read that was sent along with an input.
+struct Ahead {
+    world: World,
+    read: Running,
+    /// Input from the panel is followed by no read, and a later one must not get this.
+    expires: Deadline,
+}
+
 impl Latest {
+    pub fn stands(&self, changes: u64) -> bool {
+        self.changes == changes && self.ended.is_some_and(|ended| ended.elapsed() < STANDS)
+    }
+
+    /// The top document and its scale, once it has loaded.
+    pub fn loaded_view(&self) -> Option<View> {
+        let top = self.documents.iter().find(|(_, (_, host))| host.is_none())?;
+        self.screen.as_ref().is_some_and(|screen| !screen.loading).then_some((*top.0, self.scale))
+    }
+
+    /// Notes an input. If it is the first since a read of a page without frames, gives the page's document.
+    pub fn touch(&mut self) -> Option<World> {
+        self.ahead = None;
+        let sole = self.ended.take().is_some() && self.documents.len() == 1;
+        self.documents.values().find(|_| sole).map(|(world, _)| world.clone())
+    }
+
     /// The document that a handle is from, and its own handle for the node.
     pub fn locate(&self, handle: u64) -> Option<(World, u32)> {
         self.documents.get(&((handle >> 32) as u32)).map(|(world, _)| (world.clone(), handle as u32))
@@ -93,6 +126,15 @@ pub fn crashed() -> Error {
 }
 
 impl WebDriver {
+    /// Sends an input together with the read that follows it, which the page holds back until the input has
+    /// ended. That saves a round trip.
+    pub(super) fn and_read(&self, world: Option<World>, input: impl FnOnce() -> Result<()>) -> Result<()> {
+        let ahead = world.map(|world| (world.clone(), self.browser.begin(&world, "readAfterInput", &json!([]))));
+        input()?;
+        self.latest.lock().ahead = ahead.map(|(world, read)| Ahead { world, read, expires: Deadline::after_ms(5) });
+        Ok(())
+    }
+
     pub(super) fn read_screen(&self, deadline: Deadline) -> Result<Screen> {
         let wire = &self.browser.wire;
         loop {
@@ -105,13 +147,13 @@ impl WebDriver {
             }
             if let Some(asking) = asking {
                 let mut latest = self.latest.lock();
-                (latest.changes, latest.motion) = (changes, Motion::Still);
+                (latest.changes, latest.motion, latest.ended, latest.ahead) = (changes, Motion::Still, None, None);
                 return Ok(dialog::screen(&asking, latest.screen.as_ref()));
             }
             // A navigation can also begin after the call has been sent, so a first attempt is always short.
             let attempt =
                 if leaving || !self.is_slow() { deadline.within(LEAVING_PATIENCE) } else { deadline };
-            let failure = match world.as_ref().map(|world| self.read_top(world, changes, attempt)) {
+            let failure = match world.as_ref().map(|world| self.read_top(world, attempt)) {
                 Some(Ok(screen)) => return Ok(screen),
                 Some(Err(failure)) => failure,
                 None => Failure::Refused("the page has no document yet".into()),
@@ -155,11 +197,12 @@ impl WebDriver {
         Some(screen)
     }
 
-    fn read_top(&self, world: &World, changes: u64, deadline: Deadline) -> Result<Screen, Failure> {
-        let found = Latest { changes, ..Latest::default() };
+    fn read_top(&self, world: &World, deadline: Deadline) -> Result<Screen, Failure> {
+        let (json, changes) = self.walk_top(world, deadline)?;
+        let found = Latest { changes, ended: Some(Instant::now()), ..Latest::default() };
         let mut reading =
             Reading { nodes: Vec::new(), moving: false, loading: false, partial: false, found, deadline };
-        let top = self.read_document(&mut reading, world, None, &Value::Null)?;
+        let top = self.add_document(&mut reading, world, None, &json)?;
         let (leaving, loading) = self.browser.wire.state(|state| {
             let tab =
                 state.front().filter(|tab| tab.top_world() == Some(world)).ok_or(Failure::Interrupted)?;
@@ -177,15 +220,22 @@ impl WebDriver {
         Ok(screen)
     }
 
+    fn walk_top(&self, world: &World, deadline: Deadline) -> Result<(Value, u64), Failure> {
+        let ahead = self.latest.lock().ahead.take().filter(|ahead| ahead.world == *world && !ahead.expires.passed());
+        match ahead.map(|ahead| ahead.read.finish(deadline)).transpose()? {
+            Some(read) if !read.0.is_null() => Ok(read),
+            _ => self.browser.begin(world, "read", &json!([null])).finish(deadline),
+        }
+    }
+
     /// Adds a document's nodes, and those of its frames, below the element that shows it.
-    fn read_document(
+    fn add_document(
         &self,
         reading: &mut Reading,
         world: &World,
         host: Option<&Node>,
-        mount: &Value,
+        json: &Value,
     ) -> Result<Document, Failure> {
-        let json = self.browser.run(world, "read", &json!([mount]), reading.deadline)?;
         let mut document: Document = serde_json::from_str(json.as_str().unwrap_or_default())
             .map_err(|error| Failure::Refused(error.to_string()))?;
         reading.moving |= document.moving;
@@ -225,7 +275,10 @@ impl WebDriver {
         };
         // A frame that is loaded lazily, or shows a PDF, has no document to read.
         match world_of(&frame) {
-            Some(world) => drop(self.read_document(reading, &world, Some(host), mount)?),
+            Some(world) => {
+                let json = self.browser.run(&world, "read", &json!([mount]), reading.deadline)?;
+                self.add_document(reading, &world, Some(host), &json)?;
+            }
             None => reading.partial |= host.visibility == Visibility::Visible,
         }
         reading.found.frames.insert(host.handle, frame);

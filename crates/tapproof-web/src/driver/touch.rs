@@ -12,7 +12,7 @@ use tapproof_screen::{Node, Point, Visibility};
 use tapproof_surface::{Aim, TouchPhase};
 
 use super::WebDriver;
-use crate::browser::{state::Landing, wire::Failure};
+use crate::browser::{frames, state::Landing, wire::Failure};
 
 /// Longer than Chromium's own threshold, and than that of the usual libraries.
 const LONG_PRESS: Duration = Duration::from_millis(800);
@@ -72,24 +72,47 @@ impl WebDriver {
         Point::new(at.x / scale, at.y / scale)
     }
 
-    /// `Input.dispatchTouchEvent` waits for a frame before each event. Chromium's touch emulator makes the
-    /// same events from a mouse at once, but acknowledges none, so the page reports when the tap has landed.
-    pub(super) fn tap(&self, at: Point, times: u8, deadline: Deadline) -> Result<()> {
-        let wire = &self.browser.wire;
-        let (session, world) = self.browser.front(|tab| (tab.session.clone(), tab.top_world().cloned()))?;
-        let Point { x, y } = self.on_page(at);
+    /// `Input.dispatchTouchEvent` waits for a frame before each event, and has no long press. Chromium's touch
+    /// emulator makes the same events from a mouse at once. This readies it, and gives a function that sends
+    /// it a press or a release.
+    fn finger(&self, session: &str, at: Point, deadline: Deadline) -> impl Fn(&str) {
+        // Until a document has been drawn, Chromium knows of no listeners in it, and gives it only the click.
+        let view = self.latest.lock().loaded_view();
+        if view.is_none() || *self.drawn.lock() != view {
+            *self.drawn.lock() = view.filter(|_| self.draw(deadline).is_ok());
+        }
+        let outbox = &self.browser.wire.outbox;
         // A new emulator has forgotten the last tap, so two quick taps are not taken for a double one. The
         // desktop configuration has no zoom by double tap, which would hold each click back for 300 ms.
         for enabled in [false, true] {
             let params = json!({ "enabled": enabled, "configuration": "desktop" });
-            wire.outbox.post(&session, "Emulation.setEmitTouchEventsForMouse", &params);
+            outbox.post(session, "Emulation.setEmitTouchEventsForMouse", &params);
         }
+        let Point { x, y } = self.on_page(at);
+        move |kind| {
+            let params = json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 });
+            outbox.post(session, "Input.dispatchMouseEvent", &params);
+        }
+    }
+
+    pub(super) fn tap(&self, at: Point, times: u8, deadline: Deadline) -> Result<()> {
+        self.touch_for(at, times, Duration::ZERO, deadline)
+    }
+
+    pub(super) fn long_press(&self, at: Point, deadline: Deadline) -> Result<()> {
+        self.touch_for(at, 1, LONG_PRESS, deadline)
+    }
+
+    /// The emulator acknowledges nothing, so the page reports when a touch has ended.
+    fn touch_for(&self, at: Point, times: u8, held: Duration, deadline: Deadline) -> Result<()> {
+        let wire = &self.browser.wire;
+        let (session, world) = self.browser.front(|tab| (tab.session.clone(), tab.top_world().cloned()))?;
+        let finger = self.finger(&session, at, deadline);
         for _ in 0..times {
             wire.state(|state| state.landing = None);
-            for kind in ["mousePressed", "mouseReleased"] {
-                let params = json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 });
-                wire.outbox.post(&session, "Input.dispatchMouseEvent", &params);
-            }
+            finger("mousePressed");
+            thread::sleep(held.min(deadline.remaining()));
+            finger("mouseReleased");
             let landing = wire.wait(deadline.within(LANDING), |state| {
                 let same_page = state.answers(&session) && state.tab(&session)?.top_world() == world.as_ref();
                 state.landing.or((!same_page).then_some(Landing::Tapped))
@@ -116,8 +139,16 @@ impl WebDriver {
         };
         if phase == TouchPhase::Down {
             self.disarm(deadline);
+            // A scroll finds what it moves in the last frame drawn.
+            let _ = self.draw(deadline);
         }
+        self.browser.wire.frames.ask();
         self.input(&[("Input.dispatchTouchEvent", json!({ "type": kind, "touchPoints": points }))], deadline)
+    }
+
+    fn draw(&self, deadline: Deadline) -> Result<()> {
+        let session = self.browser.front(|tab| tab.session.clone())?;
+        Ok(frames::draw(&self.browser.wire, &session, &json!({}), deadline.within(LANDING)).map(drop)?)
     }
 
     /// Lifts the guard that `aim` has set for a tap.
@@ -127,12 +158,6 @@ impl WebDriver {
             // A document that has gone has no guard.
             let _ = self.browser.run(&world, "disarm", &json!([]), deadline);
         }
-    }
-
-    pub(super) fn long_press(&self, at: Point, deadline: Deadline) -> Result<()> {
-        self.touch(TouchPhase::Down, at, deadline)?;
-        thread::sleep(LONG_PRESS.min(deadline.remaining()));
-        self.touch(TouchPhase::Up, at, deadline)
     }
 
     /// Each move is answered with a frame, which paces the finger.

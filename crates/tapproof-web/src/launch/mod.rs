@@ -39,6 +39,8 @@ const FLAGS: &[&str] = &[
     // A restored page would come back without its scripts being announced.
     "--disable-back-forward-cache",
     "--allow-pre-commit-input",
+    // Frames can be drawn on demand only with this.
+    "--run-all-compositor-stages-before-draw",
     // No page reaches a real camera or microphone.
     "--use-fake-device-for-media-stream",
     "--auto-accept-camera-and-microphone-capture",

@@ -25,6 +25,22 @@ fn a_tap_is_a_trusted_touch_and_two_are_no_double_tap() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_long_press_asks_for_the_context_menu_and_is_no_click() {
+    Page::of(
+        "<p><button>Hold</button><p><a href=#gone>Link</a><p draggable=true>Card<p>Words<p><button onclick=\"say('tapped')\">Tap</button>
+         <script>oncontextmenu = e => say('menu of ' + e.target.textContent); onhashchange = () => say('followed')</script>",
+    )
+    .steps(
+        "tap --label Hold --long --expect-text 'menu of Hold'
+         tap --label Link --long --expect-text 'menu of Link'
+         tap --label Card --long
+         tap --label Words --long --expect-text 'menu of Words'
+         tap --label Tap --expect-text tapped",
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_tap_whose_element_has_moved_away_reaches_nothing() {
     let page = Page::of(
         "<button id=a onclick=\"say('kept')\">Keep</button><button id=b onclick=\"say('lost')\" ontouchstart=\"say('lost')\">Lose</button>
@@ -34,7 +50,7 @@ fn a_tap_whose_element_has_moved_away_reaches_nothing() {
     let Aim::At(at) = driver.aim(&page.screen(), &keep, deadline()).unwrap() else {
         panic!("Keep is in reach")
     };
-    driver.send(&Input::Key(tapproof_protocol::Key::Escape), deadline()).unwrap();
+    driver.send(&Input::Type("x"), deadline()).unwrap();
     assert_eq!(driver.send(&Input::Tap(at), deadline()).unwrap_err().code, Code::ElementMoving);
     page.steps("expect --not-text lost --not-text kept\ntap --label Keep --expect-text kept");
 }

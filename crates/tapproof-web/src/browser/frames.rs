@@ -1,0 +1,194 @@
+//! Drawing frames when they are needed. With no GPU, frames are a quarter of the cost of a run of commands, and
+//! a screenshot waits for two of them. So where the browser allows it, its tabs draw only when told to.
+//!
+//! Frames are put off, never left out: a page that asks for one gets it at a display's rate, any other change
+//! is drawn once the commands pause, and a page in which nothing happens is drawn ever more rarely.
+
+use std::{
+    ops::Range,
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use parking_lot::{Condvar, Mutex};
+use serde_json::{Value, json};
+use tapproof_protocol::{Deadline, Image};
+
+use super::wire::{Failure, Wire};
+
+const FRAME: Duration = Duration::from_micros(16_667);
+/// Some changes raise no signal, such as one to a style sheet, so even a page at rest is drawn this often.
+const LONGEST_GAP: Duration = Duration::from_millis(400);
+/// A run of commands is over when none has come for this long.
+const PAUSE: Duration = Duration::from_millis(25);
+const LONGEST_HOLD: Duration = Duration::from_millis(150);
+/// A tab that is too busy to draw does not keep the others waiting for longer.
+const BUSY: Duration = Duration::from_secs(1);
+
+/// When the next frame is due.
+struct Pace {
+    drawn: Instant,
+    gap: Duration,
+    asked: bool,
+    /// The present run of commands, as far as it has gone without a frame.
+    held: Range<Instant>,
+}
+
+impl Pace {
+    fn new(now: Instant) -> Self {
+        Self { drawn: now, gap: FRAME, asked: false, held: now..now }
+    }
+
+    fn due(&self) -> Instant {
+        let hold_ends = self.held.end.min(self.held.start + LONGEST_HOLD);
+        if self.asked { self.drawn + FRAME } else { hold_ends.max(self.drawn + self.gap) }
+    }
+
+    fn hold(&mut self, now: Instant) {
+        self.held = if now < self.held.end { self.held.start } else { now }..now + PAUSE;
+    }
+
+    /// Begins a frame, on the assumption that it will show nothing new.
+    fn begin(&mut self, now: Instant) {
+        (self.drawn, self.held.start, self.asked) = (now, now, false);
+        self.gap = (self.gap * 2).min(LONGEST_GAP);
+    }
+
+    /// An animation is back at the full rate within three frames, and a blinking caret does not keep it there.
+    fn quicken(&mut self) {
+        self.gap = (self.gap / 6).max(FRAME);
+    }
+}
+
+pub struct Frames {
+    pace: Mutex<Pace>,
+    sooner: Condvar,
+    /// Held while a frame is drawn, since the browser refuses a second one meanwhile.
+    drawing: Mutex<()>,
+}
+
+impl Default for Frames {
+    fn default() -> Self {
+        Self { pace: Mutex::new(Pace::new(Instant::now())), sooner: Condvar::new(), drawing: Mutex::new(()) }
+    }
+}
+
+impl Frames {
+    /// Someone waits for the next frame.
+    pub fn ask(&self) {
+        self.change(|pace| (pace.asked, pace.gap) = (true, FRAME));
+    }
+
+    /// The page may have something new to draw.
+    pub fn stir(&self) {
+        self.change(|pace| pace.gap = FRAME);
+    }
+
+    /// A command is at work, and frames that nobody waits for would only slow it.
+    pub fn hold(&self) {
+        self.change(|pace| pace.hold(Instant::now()));
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Pace)) {
+        let mut pace = self.pace.lock();
+        let due = pace.due();
+        change(&mut pace);
+        if pace.due() < due {
+            self.sooner.notify_one();
+        }
+    }
+
+    fn await_turn(&self) {
+        let mut pace = self.pace.lock();
+        while let due = pace.due()
+            && Instant::now() < due
+        {
+            self.sooner.wait_until(&mut pace, due);
+        }
+        pace.begin(Instant::now());
+    }
+}
+
+/// Draws the app's tabs until the browser has gone.
+pub fn supply(wire: Arc<Wire>) {
+    thread::spawn(move || {
+        while !wire.is_closed() {
+            wire.frames.await_turn();
+            let (sessions, mirrored) = wire.state(|state| (state.drawn_on_demand(), !state.mirrors.is_empty()));
+            for session in &sessions {
+                let drawn = draw(&wire, session, &json!({}), Deadline::after(BUSY));
+                if drawn.is_ok_and(|frame| frame.is_some_and(|frame| frame["hasDamage"] == true)) {
+                    wire.frames.change(Pace::quicken);
+                }
+            }
+            if mirrored && !sessions.is_empty() {
+                wire.frames.ask();
+            }
+        }
+    });
+}
+
+/// Draws a tab now. `None` for one that draws by itself, as all do but the headless shell's on Linux.
+pub fn draw(wire: &Arc<Wire>, session: &str, params: &Value, deadline: Deadline) -> Result<Option<Value>, Failure> {
+    if wire.state(|state| state.tab(session).is_some_and(|tab| tab.draws_by_itself)) {
+        return Ok(None);
+    }
+    let _drawing = wire.frames.drawing.try_lock_until(deadline.instant()).ok_or(Failure::Timeout)?;
+    match wire.call(session, "HeadlessExperimental.beginFrame", params, deadline) {
+        Err(Failure::Refused(why)) if why.contains("only supported") || why.contains("wasn't found") => {
+            wire.state(|state| state.tab(session).into_iter().for_each(|tab| tab.draws_by_itself = true));
+            Ok(None)
+        }
+        frame => frame.map(Some),
+    }
+}
+
+/// A picture of a tab as it is now.
+pub fn picture(wire: &Arc<Wire>, session: &str, deadline: Deadline) -> Result<Image, Failure> {
+    /// The first frames of a new document may have nothing to copy yet.
+    const TRIES: usize = 5;
+    let quickly = json!({ "optimizeForSpeed": true });
+    for _ in 0..TRIES {
+        let data = match draw(wire, session, &json!({ "screenshot": quickly }), deadline)? {
+            Some(mut frame) => frame["screenshotData"].take(),
+            None => wire.call(session, "Page.captureScreenshot", &quickly, deadline)?["data"].take(),
+        };
+        wire.frames.change(|pace| pace.begin(Instant::now()));
+        if let Some(data) = data.as_str() {
+            let bytes = BASE64_STANDARD.decode(data);
+            return bytes.map(Image::png).map_err(|error| Failure::Refused(error.to_string()));
+        }
+    }
+    Err(Failure::Refused("the page has not been drawn yet".into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commands_put_a_frame_off_but_not_for_ever_nor_when_it_is_asked_for() {
+        let start = Instant::now();
+        let mut pace = Pace::new(start);
+        pace.hold(start);
+        assert_eq!(pace.due(), start + PAUSE);
+        (1..100).for_each(|step| pace.hold(start + PAUSE / 2 * step));
+        assert_eq!(pace.due(), start + LONGEST_HOLD);
+        pace.asked = true;
+        assert_eq!(pace.due(), start + FRAME);
+    }
+
+    #[test]
+    fn a_page_at_rest_is_drawn_rarely_and_an_animation_at_the_full_rate() {
+        let mut pace = Pace::new(Instant::now());
+        (0..10).for_each(|_| pace.begin(pace.due()));
+        assert_eq!(pace.due() - pace.drawn, LONGEST_GAP);
+        for _ in 0..3 {
+            pace.begin(pace.due());
+            pace.quicken();
+        }
+        assert_eq!(pace.due() - pace.drawn, FRAME);
+    }
+}
