@@ -62,6 +62,7 @@ impl Daemon {
             }
             LeaseCall::Screen => encode(surface.screen(&usual)?),
             LeaseCall::Picture => encode(surface.picture(false, &usual)?),
+            LeaseCall::Film => encode(surface.film(&usual)?),
             LeaseCall::Control { app, control, limit } => {
                 // A launch starts a case from nothing, so it is safe to mend a lost connection first.
                 let lost = surface.health().connection != ConnectionState::Online;

@@ -238,7 +238,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
             self.preset.as_ref().and_then(|_| serde_json::to_vec(&screen).ok()).map(tapproof_host::digest);
         let familiar = key.as_ref().and_then(|key| run.evidence.familiar.lock().get(key).cloned());
         let path = familiar.or_else(|| {
-            let image = self.stage.lease.picture().ok()?;
+            let image = self.stage.lease.film().ok()?;
             run.keep_picture(&format!("{name}-{:02}", self.record.entries.len() + 1), &image)
         })?;
         run.evidence.familiar.lock().extend(key.map(|key| (key, path.clone())));

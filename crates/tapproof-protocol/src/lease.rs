@@ -58,6 +58,7 @@ pub enum LeaseCall {
     Conclude { expected: Vec<Conditions>, patience: Duration, limit: Duration },
     Screen,
     Picture,
+    Film,
     Control { app: App, control: Control, limit: Duration },
     Crash,
     Logs { since: Option<String> },
@@ -118,6 +119,11 @@ impl Lease {
     /// A PNG in which the elements that show secrets are blanked.
     pub fn picture(&mut self) -> Result<Image> {
         self.call(LeaseCall::Picture)
+    }
+
+    /// Like [`Self::picture`], but a JPEG where that is quicker.
+    pub fn film(&mut self) -> Result<Image> {
+        self.call(LeaseCall::Film)
     }
 
     /// Returns the settled screen that follows; after a launch, once it shows something. `None` after an install.

@@ -85,6 +85,11 @@ pub trait Driver: Send + Sync {
     /// An upright PNG, `screenshot_scale` times the viewport's size.
     fn screenshot(&self, deadline: Deadline) -> Result<Image>;
 
+    /// The same picture for a run's film strip, in whichever format is the quickest to get and to keep.
+    fn film(&self, deadline: Deadline) -> Result<Image> {
+        self.screenshot(deadline)
+    }
+
     /// Gives `sink` a first frame, then one whenever the screen changes, until the guard is dropped.
     /// With `None` the surface polls screenshots instead.
     fn mirror(&self, _sink: FrameSink) -> Result<Option<MirrorGuard>> {

@@ -225,11 +225,22 @@ impl Surface {
 
     /// A PNG with secrets blanked, and with refs drawn if asked.
     pub fn picture(&self, annotate: bool, budget: &Budget) -> Result<Image> {
+        let image = self.take_picture(|driver| driver.screenshot(budget.for_driver()), annotate, budget)?;
+        self.board.lock().health.picture = Some(Arc::new(image.clone()));
+        Ok(image)
+    }
+
+    /// A picture for a film strip, with secrets blanked.
+    pub fn film(&self, budget: &Budget) -> Result<Image> {
+        self.take_picture(|driver| driver.film(budget.for_driver()), false, budget)
+    }
+
+    fn take_picture(&self, take: impl FnOnce(&dyn Driver) -> Result<Image>, annotate: bool, budget: &Budget) -> Result<Image> {
         let mut session = self.session.lock();
         let guarded = annotate || session.privacy.is_guarding();
         // A secret may appear or move while the picture is taken, so the trees on both sides of it count.
         let before = guarded.then(|| session.read(budget)).transpose()?;
-        let image = session.call(|driver| driver.screenshot(budget.for_driver()))?;
+        let image = session.call(take)?;
         let after = guarded.then(|| session.read(budget)).transpose()?;
         let areas: Vec<_> =
             before.iter().chain(&after).flat_map(|screen| picture::secret_areas(screen)).collect();
@@ -237,9 +248,7 @@ impl Surface {
             .filter(|_| annotate)
             .map(|screen| Listing::new(screen.clone(), screen.listed(), &mut session.refs));
         drop(session);
-        let image = picture::finish(image, &areas, refs.as_ref())?;
-        self.board.lock().health.picture = Some(Arc::new(image.clone()));
-        Ok(image)
+        picture::finish(image, &areas, refs.as_ref())
     }
 
     /// Streams frames, with secrets blanked, until the guard is dropped or the driver is replaced.

@@ -95,9 +95,7 @@ const calls = {
     }
     const { moving, loading } = await settle();
     awaited = true;
-    inputEnded = false;
-    aimed = pressed = escaped = undefined;
-    strayed = false;
+    forgetInput();
     labelsByRoot.clear();
     // The scale of a new page is known only once it has been laid out.
     document.documentElement?.getBoundingClientRect();

@@ -93,6 +93,14 @@ function reportEnd(event) {
   }
 }
 
+/** Nothing that is left of one input may be taken for the end of the next. */
+function forgetInput() {
+  clearTimeout(clickTimer);
+  clickTimer = 0;
+  inputEnded = strayed = false;
+  aimed = pressed = escaped = undefined;
+}
+
 /** These listeners also make Chromium hit-test every touch against the current layout, not the last frame's. */
 function watchTouches() {
   for (const type of ["pointerdown", "pointerup", "pointercancel", "touchstart", "touchend", "mousedown", "mouseup", "click", "contextmenu"]) {

@@ -14,7 +14,7 @@ use std::{
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::{Condvar, Mutex};
 use serde_json::{Value, json};
-use tapproof_protocol::{Deadline, Image};
+use tapproof_protocol::{Deadline, Image, ImageFormat};
 
 use super::wire::{Failure, Wire};
 
@@ -146,10 +146,10 @@ pub fn draw(wire: &Arc<Wire>, session: &str, params: &Value, deadline: Deadline)
 }
 
 /// A picture of a tab as it is now.
-pub fn picture(wire: &Arc<Wire>, session: &str, deadline: Deadline) -> Result<Image, Failure> {
+pub fn picture(wire: &Arc<Wire>, session: &str, format: ImageFormat, deadline: Deadline) -> Result<Image, Failure> {
     /// The first frames of a new document may have nothing to copy yet.
     const TRIES: usize = 5;
-    let quickly = json!({ "optimizeForSpeed": true });
+    let quickly = json!({ "format": format, "optimizeForSpeed": true });
     for _ in 0..TRIES {
         let data = match draw(wire, session, &json!({ "screenshot": quickly }), deadline)? {
             Some(mut frame) => frame["screenshotData"].take(),
@@ -158,7 +158,7 @@ pub fn picture(wire: &Arc<Wire>, session: &str, deadline: Deadline) -> Result<Im
         wire.frames.change(|pace| pace.begin(Instant::now()));
         if let Some(data) = data.as_str() {
             let bytes = BASE64_STANDARD.decode(data);
-            return bytes.map(Image::png).map_err(|error| Failure::Refused(error.to_string()));
+            return bytes.map(|bytes| Image { format, bytes }).map_err(|error| Failure::Refused(error.to_string()));
         }
     }
     Err(Failure::Refused("the page has not been drawn yet".into()))

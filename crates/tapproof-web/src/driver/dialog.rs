@@ -2,7 +2,7 @@
 //! a headless browser draws none, so the driver lays them out itself.
 
 use serde_json::json;
-use tapproof_protocol::{Code, Deadline, Image, Key, Result};
+use tapproof_protocol::{Code, Deadline, Image, ImageFormat, Key, Result};
 use tapproof_screen::{Motion, Node, Rect, Role, Screen, States, Visibility};
 use tapproof_surface::{Input, TouchPhase};
 
@@ -106,7 +106,7 @@ pub fn picture(browser: &Browser, dialog: &Dialog, deadline: Deadline) -> Result
         let session = browser.wire.state(tab).ok_or(Failure::Interrupted)?;
         let expression = format!("({DRAW})({})", json!(nodes(dialog)));
         browser.wire.call(&session, "Runtime.evaluate", &json!({ "expression": expression }), deadline)?;
-        Ok(frames::picture(&browser.wire, &session, deadline)?)
+        Ok(frames::picture(&browser.wire, &session, ImageFormat::Png, deadline)?)
     };
     let image = draw();
     browser.drop_storage(&storage);

@@ -15,7 +15,7 @@ use std::{
 
 use parking_lot::Mutex;
 use serde_json::Value;
-use tapproof_protocol::{Capability, Code, Crash, Deadline, Image, Key, LogLine, Result};
+use tapproof_protocol::{Capability, Code, Crash, Deadline, Image, ImageFormat, Key, LogLine, Result};
 use tapproof_screen::{Motion, Node, Screen};
 use tapproof_surface::{Aim, Driver, FrameSink, Input, MirrorGuard, Runtime};
 
@@ -45,6 +45,26 @@ pub struct WebDriver {
 impl WebDriver {
     pub fn new(browser: Arc<Browser>) -> Self {
         Self { browser, latest: Mutex::default(), drawn: Mutex::default() }
+    }
+
+    fn picture(&self, format: ImageFormat, deadline: Deadline) -> Result<Image> {
+        /// A picture asked for while one document gives way to the next is never taken.
+        const ATTEMPT: Duration = Duration::from_secs(3);
+        loop {
+            let (session, dialog, crashed) =
+                self.browser.front(|tab| (tab.session.clone(), tab.dialog.clone(), tab.crashed))?;
+            match dialog {
+                Some(dialog) => return dialog::picture(&self.browser, &dialog, deadline),
+                None if crashed => return Err(read::crashed()),
+                None => {}
+            }
+            match frames::picture(&self.browser.wire, &session, format, deadline.within(ATTEMPT)) {
+                Err(failure) if failure != Failure::Closed && !deadline.passed() => {
+                    self.wait_for_change(deadline);
+                }
+                picture => return Ok(picture?),
+            }
+        }
     }
 
     /// Sends the commands of one input together, and waits for the last.
@@ -127,23 +147,11 @@ impl Driver for WebDriver {
     }
 
     fn screenshot(&self, deadline: Deadline) -> Result<Image> {
-        /// A picture asked for while one document gives way to the next is never taken.
-        const ATTEMPT: Duration = Duration::from_secs(3);
-        loop {
-            let (session, dialog, crashed) =
-                self.browser.front(|tab| (tab.session.clone(), tab.dialog.clone(), tab.crashed))?;
-            match dialog {
-                Some(dialog) => return dialog::picture(&self.browser, &dialog, deadline),
-                None if crashed => return Err(read::crashed()),
-                None => {}
-            }
-            match frames::picture(&self.browser.wire, &session, deadline.within(ATTEMPT)) {
-                Err(failure) if failure != Failure::Closed && !deadline.passed() => {
-                    self.wait_for_change(deadline);
-                }
-                picture => return Ok(picture?),
-            }
-        }
+        self.picture(ImageFormat::Png, deadline)
+    }
+
+    fn film(&self, deadline: Deadline) -> Result<Image> {
+        self.picture(ImageFormat::Jpeg, deadline)
     }
 
     fn mirror(&self, sink: FrameSink) -> Result<Option<MirrorGuard>> {
