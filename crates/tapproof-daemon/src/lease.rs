@@ -6,6 +6,7 @@ use tapproof_protocol::{
     Code, Control, LeaseCall, LeaseRequest, Leased, Result, Secrets, Target, TargetKind, Want,
 };
 use tapproof_screen::ConnectionState;
+use tapproof_surface::Exposure;
 
 use crate::{
     answer::encode,
@@ -19,6 +20,7 @@ pub(crate) struct HeldLease {
     attachment: Arc<Attachment>,
     /// The target was started for this lease, and ends with it.
     started: bool,
+    exposure: Option<Exposure>,
 }
 
 impl HeldLease {
@@ -62,7 +64,15 @@ impl Daemon {
             }
             LeaseCall::Screen => encode(surface.screen(&usual)?),
             LeaseCall::Picture => encode(surface.picture(false, &usual)?),
-            LeaseCall::Film => encode(surface.film(&usual)?),
+            LeaseCall::Expose => {
+                lease.exposure = Some(surface.film(&usual)?);
+                encode(())
+            }
+            LeaseCall::Develop => encode(lease
+                .exposure
+                .take()
+                .ok_or_else(|| Code::Internal.error("no picture has been taken"))?(
+            )?),
             LeaseCall::Control { app, control, limit } => {
                 // A launch starts a case from nothing, so it is safe to mend a lost connection first.
                 let lost = surface.health().connection != ConnectionState::Online;
@@ -111,7 +121,7 @@ impl Daemon {
             }
         })?;
         attachment.surface.set_secrets(secrets);
-        Ok(HeldLease { daemon: self.clone(), attachment, started })
+        Ok(HeldLease { daemon: self.clone(), attachment, started, exposure: None })
     }
 
     fn choose(&self, call: &Call, want: Want) -> Result<Target> {

@@ -10,7 +10,7 @@ use tapproof_protocol::{
     Action, Code, Control, Deadline, Error, Image, Launch, Query, Result, Step, Trace, Wait,
 };
 use tapproof_record::{Ending, Entry, Origin, Record};
-use tapproof_screen::{Changes, Screen};
+use tapproof_screen::Screen;
 
 use crate::{commands::Shell, stage::Stage};
 
@@ -32,7 +32,8 @@ pub(crate) struct Attempt<'a, 'r> {
     pub latest: Option<Arc<Screen>>,
     /// With a name for them, a picture is stored before each gesture.
     pub film: Option<String>,
-    pictured: Option<(Arc<Screen>, String)>,
+    /// The screen of the latest picture, and its path.
+    pub pictured: Option<(Arc<Screen>, String)>,
 }
 
 impl<'a, 'r> Attempt<'a, 'r> {
@@ -72,7 +73,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
         self.go_on()?;
         let expanded = written.expand(|name| self.variables.get(name).cloned());
         let gesture = !matches!(written, Step::Query(_) | Step::Capture { .. });
-        let picture = if gesture { self.film_frame() } else { None };
+        let frame = if gesture { self.shoot() } else { None };
         let started = Instant::now();
         let sent = expanded.clone().and_then(|step| self.send(&step));
         let mut trace = sent.unwrap_or_else(|error| {
@@ -80,6 +81,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
             Trace { error: Some(error), dispatched, before: self.latest.clone(), ..Trace::default() }
         });
         trace.duration_ms = started.elapsed().as_millis() as u64;
+        let picture = frame.and_then(|frame| self.develop(frame));
         trace.error = trace.error.map(|error| error.map_text(|text| self.stage.run.redact(text)));
         self.latest = trace.after.clone().or(self.latest.take());
         let error = trace.error.clone();
@@ -224,26 +226,6 @@ impl<'a, 'r> Attempt<'a, 'r> {
 
     pub fn picture(&mut self) -> Result<Image, Ending> {
         self.stage.lease.picture().map_err(|error| self.ending(&error))
-    }
-
-    /// A picture of the screen that a gesture is about to meet. A screen that has one is not taken again.
-    fn film_frame(&mut self) -> Option<String> {
-        let (name, screen, run) = (self.film.as_ref()?, self.latest.clone()?, self.stage.run);
-        if let Some((pictured, path)) = &self.pictured
-            && Changes::between(pictured, &screen).is_empty()
-        {
-            return Some(path.clone());
-        }
-        let key =
-            self.preset.as_ref().and_then(|_| serde_json::to_vec(&screen).ok()).map(tapproof_host::digest);
-        let familiar = key.as_ref().and_then(|key| run.evidence.familiar.lock().get(key).cloned());
-        let path = familiar.or_else(|| {
-            let image = self.stage.lease.film().ok()?;
-            run.keep_picture(&format!("{name}-{:02}", self.record.entries.len() + 1), &image)
-        })?;
-        run.evidence.familiar.lock().extend(key.map(|key| (key, path.clone())));
-        self.pictured = Some((screen, path.clone()));
-        Some(path)
     }
 
     pub fn go_on(&self) -> Result<(), Ending> {

@@ -10,6 +10,7 @@ mod commands;
 mod demo;
 mod describe;
 mod evidence;
+mod film;
 mod history;
 mod job;
 mod launch;

@@ -58,7 +58,8 @@ pub enum LeaseCall {
     Conclude { expected: Vec<Conditions>, patience: Duration, limit: Duration },
     Screen,
     Picture,
-    Film,
+    Expose,
+    Develop,
     Control { app: App, control: Control, limit: Duration },
     Crash,
     Logs { since: Option<String> },
@@ -121,9 +122,14 @@ impl Lease {
         self.call(LeaseCall::Picture)
     }
 
-    /// Like [`Self::picture`], but a JPEG where that is quicker.
-    pub fn film(&mut self) -> Result<Image> {
-        self.call(LeaseCall::Film)
+    /// Takes a picture for the film strip, without waiting for it.
+    pub fn expose(&mut self) -> Result<()> {
+        self.call(LeaseCall::Expose)
+    }
+
+    /// The picture that [`Self::expose`] took: like [`Self::picture`], but a JPEG where that is quicker.
+    pub fn develop(&mut self) -> Result<Image> {
+        self.call(LeaseCall::Develop)
     }
 
     /// Returns the settled screen that follows; after a launch, once it shows something. `None` after an install.

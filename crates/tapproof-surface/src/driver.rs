@@ -56,9 +56,14 @@ pub trait Lifecycle: Send + Sync {
 pub trait Driver: Send + Sync {
     fn runtime(&self) -> Runtime;
 
-    /// The screen now. A driver may give its last tree again only when it can vouch, as of this call, that
-    /// nothing changed.
+    /// The screen now.
     fn read(&self, deadline: Deadline) -> Result<Screen>;
+
+    /// The screen now, to show it or to choose an element on it; nothing is verified on it. A driver may give its
+    /// last tree again when it can vouch, as of this call, that nothing changed.
+    fn glance(&self, deadline: Deadline) -> Result<Screen> {
+        self.read(deadline)
+    }
 
     /// Whether the latest read was made a moment ago, and no input or sign of change has followed it. The next
     /// action then starts from that read. Nothing is ever verified on it.
@@ -85,9 +90,10 @@ pub trait Driver: Send + Sync {
     /// An upright PNG, `screenshot_scale` times the viewport's size.
     fn screenshot(&self, deadline: Deadline) -> Result<Image>;
 
-    /// The same picture for a run's film strip, in whichever format is the quickest to get and to keep.
-    fn film(&self, deadline: Deadline) -> Result<Image> {
-        self.screenshot(deadline)
+    /// The same picture for a run's film strip, in whichever format is the quickest to get and to keep. It
+    /// returns as soon as no input can get into the picture any more.
+    fn film(&self, deadline: Deadline) -> Result<Exposure> {
+        self.screenshot(deadline).map(developed)
     }
 
     /// Gives `sink` a first frame, then one whenever the screen changes, until the guard is dropped.
@@ -107,6 +113,13 @@ pub trait Driver: Send + Sync {
     fn alive(&self) -> Result<()> {
         Ok(())
     }
+}
+
+/// A picture that has been taken, and may still be on its way. Calling it waits for it.
+pub type Exposure = Box<dyn FnOnce() -> Result<Image> + Send>;
+
+pub fn developed(image: Image) -> Exposure {
+    Box::new(|| Ok(image))
 }
 
 /// Takes frames without blocking.

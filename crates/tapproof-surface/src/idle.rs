@@ -25,7 +25,7 @@ pub(crate) fn watch(session: &Weak<Mutex<Session>>, commands: &mpsc::Receiver<()
             let session = session.upgrade().filter(|_| reads > 0);
             if let Some(mut session) = session.as_deref().and_then(Mutex::try_lock)
                 && (session.latest.as_ref().is_none_or(|read| read.took > GAP / 2)
-                    || session.read(&Budget::ms(0)).is_err())
+                    || session.glance(&Budget::ms(0)).is_err())
             {
                 break;
             }

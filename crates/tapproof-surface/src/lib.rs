@@ -26,7 +26,8 @@ mod wait;
 
 pub use budget::Budget;
 pub use driver::{
-    Aim, Connection, Driver, FrameSink, Input, Lifecycle, MirrorGuard, Platform, Runtime, TouchPhase,
+    Aim, Connection, Driver, Exposure, FrameSink, Input, Lifecycle, MirrorGuard, Platform, Runtime,
+    TouchPhase, developed,
 };
 pub use effect::Effect;
 pub use listing::Listing;

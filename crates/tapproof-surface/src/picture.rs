@@ -1,4 +1,4 @@
-//! Drawing on screenshots: blanking secrets, and labelling elements with their refs.
+//! Screenshots as they leave the surface: blanking secrets, and labelling elements with their refs.
 
 use std::io::Cursor;
 
@@ -6,7 +6,7 @@ use image::{Rgb, RgbImage};
 use tapproof_protocol::{Code, Image, ImageFormat, Result};
 use tapproof_screen::{Rect, Screen, States, Visibility};
 
-use crate::Listing;
+use crate::{Budget, Driver, Exposure, Listing, session::Session};
 
 const BLANK: Rgb<u8> = Rgb([60, 60, 67]);
 const INK: Rgb<u8> = Rgb([214, 31, 105]);
@@ -15,6 +15,27 @@ const PAPER: Rgb<u8> = Rgb([255, 255, 255]);
 /// The digits, as five rows of three dots.
 const GLYPHS: [u16; 10] =
     [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717];
+
+impl Session {
+    /// Takes a picture by `shoot`, to be given with secrets blanked, and with refs drawn if asked.
+    pub fn expose(
+        &mut self,
+        shoot: impl FnOnce(&dyn Driver) -> Result<Exposure>,
+        annotate: bool,
+        budget: &Budget,
+    ) -> Result<Exposure> {
+        let guarded = annotate || self.privacy.is_guarding();
+        // A secret may appear or move while the picture is taken, so the trees on both sides of it count.
+        let before = guarded.then(|| self.read(budget)).transpose()?;
+        let exposure = self.call(|driver| shoot(driver))?;
+        let after = guarded.then(|| self.read(budget)).transpose()?;
+        let areas: Vec<_> = before.iter().chain(&after).flat_map(|screen| secret_areas(screen)).collect();
+        let refs = after
+            .filter(|_| annotate)
+            .map(|screen| Listing::new(screen.clone(), screen.listed(), &mut self.refs));
+        Ok(Box::new(move || finish(exposure()?, &areas, refs.as_ref())))
+    }
+}
 
 /// The places on the screen that show a secret or a revealed password, as shares of its width.
 pub(crate) fn secret_areas(screen: &Screen) -> impl Iterator<Item = Rect> {

@@ -52,6 +52,9 @@ impl Board {
     }
 }
 
+/// One of the ways to get a screen from a driver.
+pub(crate) type Look = fn(&(dyn Driver + 'static), Deadline) -> Result<Screen>;
+
 pub(crate) struct Read {
     pub screen: Arc<Screen>,
     pub at: Instant,
@@ -100,17 +103,27 @@ impl Session {
     }
 
     /// Calls the driver and notes any failure.
-    pub fn call<T>(&self, call: impl FnOnce(&dyn Driver) -> Result<T>) -> Result<T> {
+    pub fn call<T>(&self, call: impl FnOnce(&(dyn Driver + 'static)) -> Result<T>) -> Result<T> {
         self.driver().and_then(|driver| call(&*driver)).map_err(|error| self.board.lock().note(error))
     }
 
-    /// Reads the screen afresh. A tree that is unreadable for a moment is read again.
+    /// Reads the screen afresh.
     pub fn read(&mut self, budget: &Budget) -> Result<Arc<Screen>> {
+        self.look(<dyn Driver>::read, budget)
+    }
+
+    /// See [`Driver::glance`].
+    pub fn glance(&mut self, budget: &Budget) -> Result<Arc<Screen>> {
+        self.look(<dyn Driver>::glance, budget)
+    }
+
+    /// A tree that is unreadable for a moment is read again.
+    pub fn look(&mut self, how: Look, budget: &Budget) -> Result<Arc<Screen>> {
         let patience = budget.deadline.within(Duration::from_secs(3));
         let (mut screen, began) = loop {
             budget.wanted()?;
             let began = Instant::now();
-            match self.call(|driver| driver.read(budget.for_driver())) {
+            match self.call(|driver| how(driver, budget.for_driver())) {
                 Err(error) if error.code == Code::TreeUnreadable && !patience.passed() => {
                     self.pause(patience);
                 }

@@ -8,7 +8,10 @@ use std::{
 use tapproof_protocol::{Deadline, Result};
 use tapproof_screen::{Changes, Motion, Screen};
 
-use crate::{Budget, session::Session};
+use crate::{
+    Budget, Driver,
+    session::{Look, Session},
+};
 
 /// Settling gives up after this long.
 pub(crate) const SETTLE_LIMIT: Duration = Duration::from_secs(2);
@@ -29,9 +32,13 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub fn begin(session: &mut Session, budget: &Budget) -> Result<Self> {
+        Self::begin_by(<dyn Driver>::read, session, budget)
+    }
+
+    fn begin_by(look: Look, session: &mut Session, budget: &Budget) -> Result<Self> {
         let input_at = session.last_input.as_ref().map(|input| input.at);
         let earlier = session.latest.as_ref().map(|read| (read.screen.clone(), read.at));
-        let screen = session.read(budget)?;
+        let screen = session.look(look, budget)?;
         let now = Instant::now();
         // An earlier read that agrees has already seen the screen stand still.
         let agreed_since = earlier
@@ -56,7 +63,7 @@ impl Watch {
             Some((screen, at)) => {
                 Ok(Self { screen, passing: Vec::new(), agreed_since: at, read_at: at, quiet: Duration::ZERO })
             }
-            None => Self::begin(session, budget),
+            None => Self::begin_by(<dyn Driver>::glance, session, budget),
         }
     }
 

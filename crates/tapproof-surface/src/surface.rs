@@ -14,9 +14,10 @@ use tapproof_protocol::{
 use tapproof_screen::{Conditions, ConnectionState, Point, Screen, text::shorten};
 
 use crate::{
-    Budget, Driver, Effect, FrameSink, Health, Input, Lifecycle, Listing, MirrorGuard, Runtime, TouchPhase,
+    Budget, Driver, Effect, Exposure, FrameSink, Health, Input, Lifecycle, Listing, MirrorGuard, Runtime,
+    TouchPhase,
     act::Act,
-    idle, mirror, picture,
+    developed, idle, mirror,
     session::{Board, Session},
     settle::Watch,
     timeline::{Recent, Timeline},
@@ -99,14 +100,14 @@ impl Surface {
 
     /// The screen at this moment, moving or not.
     pub fn read(&self, budget: &Budget) -> Result<Arc<Screen>> {
-        self.with_session(|session| session.read(budget))
+        self.with_session(|session| session.glance(budget))
     }
 
     /// A fresh read, or the latest one while an action is running.
     pub fn peek(&self, budget: &Budget) -> Result<Arc<Screen>> {
         let latest = self.board.lock().health.screen.clone();
         match (self.session.try_lock(), latest) {
-            (Some(mut session), _) => session.read(budget),
+            (Some(mut session), _) => session.glance(budget),
             (None, Some(latest)) => Ok(latest),
             (None, None) => self.read(budget),
         }
@@ -225,30 +226,15 @@ impl Surface {
 
     /// A PNG with secrets blanked, and with refs drawn if asked.
     pub fn picture(&self, annotate: bool, budget: &Budget) -> Result<Image> {
-        let image = self.take_picture(|driver| driver.screenshot(budget.for_driver()), annotate, budget)?;
+        let shoot = |driver: &dyn Driver| driver.screenshot(budget.for_driver()).map(developed);
+        let image = self.session.lock().expose(shoot, annotate, budget)?()?;
         self.board.lock().health.picture = Some(Arc::new(image.clone()));
         Ok(image)
     }
 
-    /// A picture for a film strip, with secrets blanked.
-    pub fn film(&self, budget: &Budget) -> Result<Image> {
-        self.take_picture(|driver| driver.film(budget.for_driver()), false, budget)
-    }
-
-    fn take_picture(&self, take: impl FnOnce(&dyn Driver) -> Result<Image>, annotate: bool, budget: &Budget) -> Result<Image> {
-        let mut session = self.session.lock();
-        let guarded = annotate || session.privacy.is_guarding();
-        // A secret may appear or move while the picture is taken, so the trees on both sides of it count.
-        let before = guarded.then(|| session.read(budget)).transpose()?;
-        let image = session.call(take)?;
-        let after = guarded.then(|| session.read(budget)).transpose()?;
-        let areas: Vec<_> =
-            before.iter().chain(&after).flat_map(|screen| picture::secret_areas(screen)).collect();
-        let refs = after
-            .filter(|_| annotate)
-            .map(|screen| Listing::new(screen.clone(), screen.listed(), &mut session.refs));
-        drop(session);
-        picture::finish(image, &areas, refs.as_ref())
+    /// A picture for a film strip, with secrets blanked. The next action need not wait for it.
+    pub fn film(&self, budget: &Budget) -> Result<Exposure> {
+        self.session.lock().expose(|driver| driver.film(budget.for_driver()), false, budget)
     }
 
     /// Streams frames, with secrets blanked, until the guard is dropped or the driver is replaced.

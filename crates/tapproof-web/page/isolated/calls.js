@@ -110,6 +110,7 @@ const calls = {
     const list = (children, depth) => children.forEach((item) => (items.push(item), depths.push(depth), list(item.children, depth + 1)));
     list(walk.items(), 0);
     markCovered(walk, items);
+    noteFacts(walk.live);
 
     itemsRead = new Map();
     const rows = items.map((item, index) => {
@@ -123,6 +124,17 @@ const calls = {
     });
     return JSON.stringify({ rows, moving, loading, scale: mounted.scale, url: location.href, origin: location.origin });
   },
+
+  /** The page's share in vouching for the latest read. */
+  async unchanged() {
+    const { moving, loading } = await settle();
+    forgetInput();
+    document.documentElement?.getBoundingClientRect();
+    return awaited && !moving && !loading && isAsNoted();
+  },
+
+  /** Ends when the page has done its part of the next frame. */
+  nextFrame: () => new Promise((resolve) => requestAnimationFrame(() => resolve(true))),
 
   /** A read once the input that is on its way has ended, or null if that takes long. */
   async readAfterInput() {

@@ -7,7 +7,10 @@ const closedRoots = new WeakMap();
 /** Elements that the app listens to for taps. @type {WeakSet<EventTarget>} */
 const listeners = new WeakSet();
 
+let nodesTold = 0;
+
 performance.addEventListener("tapproof-nodes", (event) => {
+  nodesTold++;
   for (const { target } of /** @type {TouchEvent} */ (event).touches) {
     if (target instanceof ShadowRoot) closedRoots.set(target.host, target);
     else listeners.add(target);

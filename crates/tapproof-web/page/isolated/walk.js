@@ -24,6 +24,8 @@ class Walk {
   focused = focusedElement();
   /** @type {Layer[]} */
   layers = [];
+  /** Fields, and elements that may scroll. @type {Element[]} */
+  live = [];
 
   /** @param {Box} screen The part of this frame that is on screen. */
   constructor(screen) {
@@ -104,6 +106,7 @@ class Walk {
     const place = placeOf(this, element, style, outer);
     const caption = label?.control?.checkVisibility() ? nameOf(label.control, false) : outer.caption;
     const inner = placeInside(element, style, display, place, control || style.cursor === "pointer", caption);
+    if (toggle || tag === "input" || tag === "select" || tag === "textarea" || inner.clip !== place.clip) this.live.push(toggle ?? element);
     const marked = element.hasAttributes();
     const pointer = inner.pointer && !outer.pointer && !caption;
     const listens = listeners.has(element) || (marked && (element.hasAttribute("onclick") || element.getAttribute("tabindex") === "0"));

@@ -11,13 +11,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde_json::{Value, json};
-use tapproof_protocol::{Deadline, Image, ImageFormat};
+use tapproof_protocol::Deadline;
 
 use super::wire::{Failure, Wire};
 
+pub const BEGIN_FRAME: &str = "HeadlessExperimental.beginFrame";
 const FRAME: Duration = Duration::from_micros(16_667);
 /// Some changes raise no signal, such as one to a style sheet, so even a page at rest is drawn this often.
 const LONGEST_GAP: Duration = Duration::from_millis(400);
@@ -91,6 +91,16 @@ impl Frames {
         self.change(|pace| pace.hold(Instant::now()));
     }
 
+    /// Keeps other frames from being drawn until the guard is dropped.
+    pub fn reserve(&self, deadline: Deadline) -> Result<MutexGuard<'_, ()>, Failure> {
+        self.drawing.try_lock_until(deadline.instant()).ok_or(Failure::Timeout)
+    }
+
+    /// Notes a frame that was drawn out of turn.
+    pub fn drawn(&self) {
+        self.change(|pace| pace.begin(Instant::now()));
+    }
+
     fn change(&self, change: impl FnOnce(&mut Pace)) {
         let mut pace = self.pace.lock();
         let due = pace.due();
@@ -116,7 +126,8 @@ pub fn supply(wire: Arc<Wire>) {
     thread::spawn(move || {
         while !wire.is_closed() {
             wire.frames.await_turn();
-            let (sessions, mirrored) = wire.state(|state| (state.drawn_on_demand(), !state.mirrors.is_empty()));
+            let (sessions, mirrored) =
+                wire.state(|state| (state.drawn_on_demand(), !state.mirrors.is_empty()));
             for session in &sessions {
                 let drawn = draw(&wire, session, &json!({}), Deadline::after(BUSY));
                 if drawn.is_ok_and(|frame| frame.is_some_and(|frame| frame["hasDamage"] == true)) {
@@ -131,37 +142,23 @@ pub fn supply(wire: Arc<Wire>) {
 }
 
 /// Draws a tab now. `None` for one that draws by itself, as all do but the headless shell's on Linux.
-pub fn draw(wire: &Arc<Wire>, session: &str, params: &Value, deadline: Deadline) -> Result<Option<Value>, Failure> {
+pub fn draw(
+    wire: &Arc<Wire>,
+    session: &str,
+    params: &Value,
+    deadline: Deadline,
+) -> Result<Option<Value>, Failure> {
     if wire.state(|state| state.tab(session).is_some_and(|tab| tab.draws_by_itself)) {
         return Ok(None);
     }
-    let _drawing = wire.frames.drawing.try_lock_until(deadline.instant()).ok_or(Failure::Timeout)?;
-    match wire.call(session, "HeadlessExperimental.beginFrame", params, deadline) {
+    let _drawing = wire.frames.reserve(deadline)?;
+    match wire.call(session, BEGIN_FRAME, params, deadline) {
         Err(Failure::Refused(why)) if why.contains("only supported") || why.contains("wasn't found") => {
             wire.state(|state| state.tab(session).into_iter().for_each(|tab| tab.draws_by_itself = true));
             Ok(None)
         }
         frame => frame.map(Some),
     }
-}
-
-/// A picture of a tab as it is now.
-pub fn picture(wire: &Arc<Wire>, session: &str, format: ImageFormat, deadline: Deadline) -> Result<Image, Failure> {
-    /// The first frames of a new document may have nothing to copy yet.
-    const TRIES: usize = 5;
-    let quickly = json!({ "format": format, "optimizeForSpeed": true });
-    for _ in 0..TRIES {
-        let data = match draw(wire, session, &json!({ "screenshot": quickly }), deadline)? {
-            Some(mut frame) => frame["screenshotData"].take(),
-            None => wire.call(session, "Page.captureScreenshot", &quickly, deadline)?["data"].take(),
-        };
-        wire.frames.change(|pace| pace.begin(Instant::now()));
-        if let Some(data) = data.as_str() {
-            let bytes = BASE64_STANDARD.decode(data);
-            return bytes.map(|bytes| Image { format, bytes }).map_err(|error| Failure::Refused(error.to_string()));
-        }
-    }
-    Err(Failure::Refused("the page has not been drawn yet".into()))
 }
 
 #[cfg(test)]

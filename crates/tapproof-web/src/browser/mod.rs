@@ -2,6 +2,7 @@
 
 pub mod console;
 pub mod frames;
+pub mod picture;
 pub mod state;
 pub mod tab;
 pub mod wire;
@@ -81,7 +82,8 @@ impl Browser {
         // Only the headless shell names itself so, and it has no control of frames on macOS.
         if cfg!(target_os = "linux") && self.product.starts_with("HeadlessChrome/") {
             params["enableBeginFrameControl"] = true.into();
-            (params["width"], params["height"]) = (json!(VIEWPORT.width as u32), json!(VIEWPORT.height as u32));
+            (params["width"], params["height"]) =
+                (json!(VIEWPORT.width as u32), json!(VIEWPORT.height as u32));
         }
         let tab = self.call("Target.createTarget", &params, deadline)?;
         let session = self.wire.wait(deadline, |state| {
@@ -167,7 +169,8 @@ impl Browser {
 
     /// The frame that the element with this handle shows.
     pub fn frame_in(&self, world: &World, handle: u32, deadline: Deadline) -> Result<String, Failure> {
-        let params = json!({ "expression": format!("tapproof.element({handle})"), "uniqueContextId": world.id });
+        let params =
+            json!({ "expression": format!("tapproof.element({handle})"), "uniqueContextId": world.id });
         let element = self.wire.call(&world.session, "Runtime.evaluate", &params, deadline)?;
         let object = json!({ "objectId": element["result"]["objectId"] });
         let described = self.wire.call(&world.session, "DOM.describeNode", &object, deadline)?;
@@ -180,6 +183,10 @@ impl Browser {
 pub struct Running(Pending);
 
 impl Running {
+    pub fn is_finished(&self) -> bool {
+        self.0.is_answered()
+    }
+
     /// Its result, and the count of changes that it has seen.
     pub fn finish(self, deadline: Deadline) -> Result<(Value, u64), Failure> {
         let (mut reply, changes) = self.0.reply(deadline)?;

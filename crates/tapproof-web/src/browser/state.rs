@@ -70,7 +70,14 @@ impl State {
         }
     }
 
-    pub fn apply(&mut self, session: &str, method: &str, params: &RawValue, outbox: &Outbox, frames: &Frames) {
+    pub fn apply(
+        &mut self,
+        session: &str,
+        method: &str,
+        params: &RawValue,
+        outbox: &Outbox,
+        frames: &Frames,
+    ) {
         if method.starts_with("Network.")
             && !matches!(&method[8..], "requestWillBeSent" | "loadingFinished" | "loadingFailed")
         {

@@ -41,6 +41,7 @@ const ISOLATED_SCRIPT: &str = script!(
     "isolated/describe",
     "isolated/walk",
     "isolated/still",
+    "isolated/vouch",
     "isolated/finger",
     "isolated/input",
     "isolated/guard",
@@ -111,6 +112,7 @@ impl Tab {
             ("Page.setInterceptFileChooserDialog", json!({ "enabled": true, "cancel": true })),
             ("Runtime.enable", json!({})),
             ("Log.enable", json!({})),
+            ("Performance.enable", json!({})),
             (
                 "Network.enable",
                 json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1 }),

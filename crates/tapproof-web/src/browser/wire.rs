@@ -109,6 +109,16 @@ pub struct Pending {
 }
 
 impl Pending {
+    /// For a command that the browser answers even if the tab opens a dialog meanwhile.
+    pub fn despite_dialogs(mut self) -> Self {
+        self.session = BROWSER.into();
+        self
+    }
+
+    pub fn is_answered(&self) -> bool {
+        self.wire.inbox.lock().replies.get(&self.id).is_some_and(Option::is_some)
+    }
+
     /// The reply, and [`State::changes`] as it was when the reply arrived.
     pub fn reply(self, deadline: Deadline) -> Result<(Value, u64), Failure> {
         let (reply, changes) = self.wire.wait_inbox(deadline, |inbox| {
@@ -129,7 +139,12 @@ impl Wire {
     pub fn open(mut commands: impl Write + Send + 'static, replies: impl Read + Send + 'static) -> Arc<Self> {
         let (messages, queue) = mpsc::channel::<Vec<u8>>();
         let outbox = Outbox { messages, last_id: AtomicU64::new(0) };
-        let wire = Arc::new(Self { outbox, frames: Frames::default(), inbox: Mutex::default(), arrived: Condvar::new() });
+        let wire = Arc::new(Self {
+            outbox,
+            frames: Frames::default(),
+            inbox: Mutex::default(),
+            arrived: Condvar::new(),
+        });
         thread::spawn(move || {
             // Commands posted together go out in one write, and wake the browser once.
             while let Ok(mut bytes) = queue.recv() {
@@ -158,10 +173,17 @@ impl Wire {
             let Some(slot) = inbox.replies.get_mut(&id) else { return };
             let refusal =
                 |error: Value| Failure::Refused(error["message"].as_str().unwrap_or_default().into());
-            let reply = message.error.map_or(Ok(message.result.unwrap_or_default()), |error| Err(refusal(error)));
+            let reply =
+                message.error.map_or(Ok(message.result.unwrap_or_default()), |error| Err(refusal(error)));
             *slot = Some((reply, changes));
         } else if let (Some(method), Some(params)) = (message.method, message.params) {
-            inbox.state.apply(message.session_id.unwrap_or(BROWSER), method, params, &self.outbox, &self.frames);
+            inbox.state.apply(
+                message.session_id.unwrap_or(BROWSER),
+                method,
+                params,
+                &self.outbox,
+                &self.frames,
+            );
         }
         drop(inbox);
         self.arrived.notify_all();

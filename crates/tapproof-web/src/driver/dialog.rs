@@ -7,7 +7,7 @@ use tapproof_screen::{Motion, Node, Rect, Role, Screen, States, Visibility};
 use tapproof_surface::{Input, TouchPhase};
 
 use crate::browser::{
-    Browser, frames,
+    Browser, picture,
     tab::{Dialog, VIEWPORT},
     wire::Failure,
 };
@@ -106,7 +106,7 @@ pub fn picture(browser: &Browser, dialog: &Dialog, deadline: Deadline) -> Result
         let session = browser.wire.state(tab).ok_or(Failure::Interrupted)?;
         let expression = format!("({DRAW})({})", json!(nodes(dialog)));
         browser.wire.call(&session, "Runtime.evaluate", &json!({ "expression": expression }), deadline)?;
-        Ok(frames::picture(&browser.wire, &session, ImageFormat::Png, deadline)?)
+        Ok(picture::take(&browser.wire, &session, ImageFormat::Png, deadline)?)
     };
     let image = draw();
     browser.drop_storage(&storage);

@@ -3,9 +3,11 @@
 mod dialog;
 mod fields;
 mod keys;
+mod latest;
 #[cfg(test)]
 mod parity;
 mod read;
+mod shortcuts;
 mod touch;
 
 use std::{
@@ -17,18 +19,22 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tapproof_protocol::{Capability, Code, Crash, Deadline, Image, ImageFormat, Key, LogLine, Result};
 use tapproof_screen::{Motion, Node, Screen};
-use tapproof_surface::{Aim, Driver, FrameSink, Input, MirrorGuard, Runtime};
+use tapproof_surface::{Aim, Driver, Exposure, FrameSink, Input, MirrorGuard, Runtime, developed};
 
 use crate::browser::{
     Browser,
     console::milliseconds,
-    frames,
+    picture,
+    tab::Tab,
     wire::{Failure, Reply, Wire},
 };
 
 /// Some changes raise no event, such as a script setting a field's value, so a wait also looks this often.
 const STILL_POLL: Duration = Duration::from_millis(100);
 const MOVING_POLL: Duration = Duration::from_millis(10);
+
+/// A picture asked for while one document gives way to the next is never taken.
+const ATTEMPT: Duration = Duration::from_secs(3);
 
 /// A browser has no keyboard on its screen.
 pub fn capabilities() -> Vec<Capability> {
@@ -37,9 +43,9 @@ pub fn capabilities() -> Vec<Capability> {
 
 pub struct WebDriver {
     browser: Arc<Browser>,
-    latest: Mutex<read::Latest>,
+    latest: Mutex<latest::Latest>,
     /// What was last drawn for the sake of a tap.
-    drawn: Mutex<Option<read::View>>,
+    drawn: Mutex<Option<latest::View>>,
 }
 
 impl WebDriver {
@@ -48,8 +54,6 @@ impl WebDriver {
     }
 
     fn picture(&self, format: ImageFormat, deadline: Deadline) -> Result<Image> {
-        /// A picture asked for while one document gives way to the next is never taken.
-        const ATTEMPT: Duration = Duration::from_secs(3);
         loop {
             let (session, dialog, crashed) =
                 self.browser.front(|tab| (tab.session.clone(), tab.dialog.clone(), tab.crashed))?;
@@ -58,7 +62,7 @@ impl WebDriver {
                 None if crashed => return Err(read::crashed()),
                 None => {}
             }
-            match frames::picture(&self.browser.wire, &session, format, deadline.within(ATTEMPT)) {
+            match picture::take(&self.browser.wire, &session, format, deadline.within(ATTEMPT)) {
                 Err(failure) if failure != Failure::Closed && !deadline.passed() => {
                     self.wait_for_change(deadline);
                 }
@@ -97,7 +101,11 @@ impl Driver for WebDriver {
     }
 
     fn read(&self, deadline: Deadline) -> Result<Screen> {
-        self.read_screen(deadline)
+        self.read_screen(Self::walk_after_input, deadline)
+    }
+
+    fn glance(&self, deadline: Deadline) -> Result<Screen> {
+        self.vouched(deadline).map_or_else(|| self.read_screen(Self::walk_to_vouch, deadline), Ok)
     }
 
     fn recall(&self) -> bool {
@@ -112,7 +120,8 @@ impl Driver for WebDriver {
     }
 
     fn send(&self, input: &Input<'_>, deadline: Deadline) -> Result<()> {
-        let sole = self.latest.lock().touch();
+        let sole = self.latest.lock().sole_untouched();
+        self.latest.lock().touch();
         self.browser.wire.frames.stir();
         if let Some(dialog) = self.browser.front(|tab| tab.dialog.clone())? {
             return dialog::operate(&self.browser, &dialog, input);
@@ -150,8 +159,14 @@ impl Driver for WebDriver {
         self.picture(ImageFormat::Png, deadline)
     }
 
-    fn film(&self, deadline: Deadline) -> Result<Image> {
-        self.picture(ImageFormat::Jpeg, deadline)
+    fn film(&self, deadline: Deadline) -> Result<Exposure> {
+        let drawn_on_demand =
+            |tab: &mut Tab| tab.top_world().filter(|_| tab.answers() && !tab.draws_by_itself).cloned();
+        let exposure = self
+            .browser
+            .front(drawn_on_demand)?
+            .and_then(|world| picture::expose(&self.browser, world, deadline.within(ATTEMPT)));
+        exposure.map_or_else(|| self.picture(ImageFormat::Jpeg, deadline).map(developed), Ok)
     }
 
     fn mirror(&self, sink: FrameSink) -> Result<Option<MirrorGuard>> {

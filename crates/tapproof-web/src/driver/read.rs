@@ -1,78 +1,34 @@
 //! Reading the screen: a walk of each frame, joined into one tree.
 
-use std::{collections::HashMap, time::{Duration, Instant}};
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tapproof_protocol::{Code, Deadline, Error, Result};
 use tapproof_screen::{Motion, Node, Rect, Role, Screen, States, Visibility};
 
-use super::{WebDriver, dialog};
+use super::{
+    WebDriver, dialog,
+    latest::{Latest, Renewals},
+};
 use crate::browser::{
-    RELOAD, Running,
+    RELOAD,
     tab::{VIEWPORT, World},
     wire::Failure,
 };
 
 /// Chromium holds every call back while it waits for the next page, so a read gives up on it after this long.
 const LEAVING_PATIENCE: Duration = Duration::from_millis(1500);
-/// Some changes raise no signal, so a read stands for the screen no longer than one takes on a phone.
-const STANDS: Duration = Duration::from_millis(40);
 
-/// What the latest read found, for the calls that follow it.
-#[derive(Default)]
-pub struct Latest {
+/// What a walk of the top document gave.
+pub struct Walked {
+    pub json: Value,
     /// The count of changes that it has seen.
     pub changes: u64,
-    /// When it ended, unless input has followed.
-    ended: Option<Instant>,
-    ahead: Option<Ahead>,
-    pub motion: Motion,
-    /// Screen pixels for each of the top frame's.
-    pub scale: f64,
-    /// Each document by its serial, with the handle of the element that shows it.
-    pub documents: HashMap<u32, (World, Option<u64>)>,
-    /// The frame id of each frame element, by handle.
-    frames: HashMap<u64, String>,
-    screen: Option<Screen>,
-    /// The page took long to answer for another reason than a navigation.
-    slow: bool,
+    pub renewals: Option<Renewals>,
 }
 
-/// The serial of a document, and its scale.
-pub type View = (u32, f64);
-
-/// A read that was sent along with an input.
-struct Ahead {
-    world: World,
-    read: Running,
-    /// Input from the panel is followed by no read, and a later one must not get this.
-    expires: Deadline,
-}
-
-impl Latest {
-    pub fn stands(&self, changes: u64) -> bool {
-        self.changes == changes && self.ended.is_some_and(|ended| ended.elapsed() < STANDS)
-    }
-
-    /// The top document and its scale, once it has loaded.
-    pub fn loaded_view(&self) -> Option<View> {
-        let top = self.documents.iter().find(|(_, (_, host))| host.is_none())?;
-        self.screen.as_ref().is_some_and(|screen| !screen.loading).then_some((*top.0, self.scale))
-    }
-
-    /// Notes an input. If it is the first since a read of a page without frames, gives the page's document.
-    pub fn touch(&mut self) -> Option<World> {
-        self.ahead = None;
-        let sole = self.ended.take().is_some() && self.documents.len() == 1;
-        self.documents.values().find(|_| sole).map(|(world, _)| world.clone())
-    }
-
-    /// The document that a handle is from, and its own handle for the node.
-    pub fn locate(&self, handle: u64) -> Option<(World, u32)> {
-        self.documents.get(&((handle >> 32) as u32)).map(|(world, _)| (world.clone(), handle as u32))
-    }
-}
+type Walk = fn(&WebDriver, &World, Deadline) -> Result<Walked, Failure>;
 
 /// What `read` in `page/isolated/calls.js` gives.
 #[derive(Deserialize)]
@@ -126,16 +82,7 @@ pub fn crashed() -> Error {
 }
 
 impl WebDriver {
-    /// Sends an input together with the read that follows it, which the page holds back until the input has
-    /// ended. That saves a round trip.
-    pub(super) fn and_read(&self, world: Option<World>, input: impl FnOnce() -> Result<()>) -> Result<()> {
-        let ahead = world.map(|world| (world.clone(), self.browser.begin(&world, "readAfterInput", &json!([]))));
-        input()?;
-        self.latest.lock().ahead = ahead.map(|(world, read)| Ahead { world, read, expires: Deadline::after_ms(5) });
-        Ok(())
-    }
-
-    pub(super) fn read_screen(&self, deadline: Deadline) -> Result<Screen> {
+    pub(super) fn read_screen(&self, walk: Walk, deadline: Deadline) -> Result<Screen> {
         let wire = &self.browser.wire;
         loop {
             let changes = wire.state(|state| state.changes);
@@ -147,13 +94,14 @@ impl WebDriver {
             }
             if let Some(asking) = asking {
                 let mut latest = self.latest.lock();
-                (latest.changes, latest.motion, latest.ended, latest.ahead) = (changes, Motion::Still, None, None);
+                latest.touch();
+                (latest.changes, latest.motion) = (changes, Motion::Still);
                 return Ok(dialog::screen(&asking, latest.screen.as_ref()));
             }
             // A navigation can also begin after the call has been sent, so a first attempt is always short.
             let attempt =
                 if leaving || !self.is_slow() { deadline.within(LEAVING_PATIENCE) } else { deadline };
-            let failure = match world.as_ref().map(|world| self.read_top(world, attempt)) {
+            let failure = match world.as_ref().map(|world| self.read_top(world, walk, attempt)) {
                 Some(Ok(screen)) => return Ok(screen),
                 Some(Err(failure)) => failure,
                 None => Failure::Refused("the page has no document yet".into()),
@@ -197,9 +145,9 @@ impl WebDriver {
         Some(screen)
     }
 
-    fn read_top(&self, world: &World, deadline: Deadline) -> Result<Screen, Failure> {
-        let (json, changes) = self.walk_top(world, deadline)?;
-        let found = Latest { changes, ended: Some(Instant::now()), ..Latest::default() };
+    fn read_top(&self, world: &World, walk: Walk, deadline: Deadline) -> Result<Screen, Failure> {
+        let Walked { json, changes, renewals } = walk(self, world, deadline)?;
+        let found = Latest { changes, renewals, ended: Some(Instant::now()), ..Latest::default() };
         let mut reading =
             Reading { nodes: Vec::new(), moving: false, loading: false, partial: false, found, deadline };
         let top = self.add_document(&mut reading, world, None, &json)?;
@@ -218,14 +166,6 @@ impl WebDriver {
         *self.latest.lock() =
             Latest { motion: screen.motion, scale: top.scale, screen: Some(screen.clone()), ..reading.found };
         Ok(screen)
-    }
-
-    fn walk_top(&self, world: &World, deadline: Deadline) -> Result<(Value, u64), Failure> {
-        let ahead = self.latest.lock().ahead.take().filter(|ahead| ahead.world == *world && !ahead.expires.passed());
-        match ahead.map(|ahead| ahead.read.finish(deadline)).transpose()? {
-            Some(read) if !read.0.is_null() => Ok(read),
-            _ => self.browser.begin(world, "read", &json!([null])).finish(deadline),
-        }
     }
 
     /// Adds a document's nodes, and those of its frames, below the element that shows it.

@@ -4,6 +4,7 @@ mod conformance;
 mod controls;
 mod life;
 mod page;
+mod shortcuts;
 mod signals;
 mod site;
 mod tree;
