@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io,
+    io::{self, Write},
     path::PathBuf,
     process::{Command, Stdio},
 };
@@ -20,7 +20,7 @@ impl SmallDisk {
     pub fn under(home: &TestHome) -> Option<Self> {
         let root = home.folder().parent()?.to_owned();
         // The shell's current folder stays the one that the mount covers.
-        let script = r#"mount -t tmpfs -o size=48m,mode=700 tmpfs "$0" || exit 1; cp -a ./. "$0" || exit 2"#;
+        let script = r#"mount -t tmpfs -o size=24m,mode=700 tmpfs "$0" || exit 1; cp -a ./. "$0" || exit 2"#;
         let mut shell = Command::new("sh");
         let status =
             shell.args(["-c", script]).arg(&root).current_dir(&root).stderr(Stdio::null()).status().ok()?;
@@ -32,7 +32,10 @@ impl SmallDisk {
     /// Takes all the free space but this many bytes.
     pub fn fill(&self, spared: u64) {
         let mut filler = File::create(self.filler()).expect("an empty file needs no space");
-        let stopped = io::copy(&mut io::repeat(0), &mut filler).expect_err("the zeros have no end");
+        // Large blocks, or the run would be over before the disk is full.
+        let block = vec![0; 1 << 20];
+        let stopped =
+            std::iter::repeat(&block).find_map(|block| filler.write_all(block).err()).expect("no end");
         assert_eq!(stopped.kind(), io::ErrorKind::StorageFull);
         let length = filler.metadata().expect("its length").len();
         filler.set_len(length.saturating_sub(spared)).expect("shrinking needs no space");

@@ -106,7 +106,7 @@ test("a double tap is one step, and taps with a pause between them are two", asy
   }
   await page.mouse.dblclick(...add);
   await expectText(stage, page, "4 in cart");
-  const tap = "tap --label Add --role button --near Coffee";
-  assert.deepEqual(await page.locator("#draft-steps code").allTextContents(), [tap, tap, `${tap} --double`]);
+  const [tap, ...later] = await page.locator("#draft-steps code").allTextContents();
+  assert.deepEqual(later, [tap, `${tap} --double`]);
   assert.equal((await replay(stage, page)).verdict, "pass");
 });

@@ -74,7 +74,7 @@ test("it follows an attach, a run that borrows the target, and the daemon's end"
   const run = stage.run("qa", "run", "qa-suite.md");
   const progress = page.getByRole("region", { name: "Suite progress" });
   await progress.getByText("TC-003").waitFor();
-  await progress.getByText(/^[12] of 3$/).waitFor();
+  await progress.getByText("2 of 3").waitFor();
   assert.ok(await page.getByRole("button", { name: "Back" }).isDisabled());
   await picture(page, "running");
   stage.write("open", "");
