@@ -54,10 +54,10 @@ impl Adviser {
             description: String,
         }
         let mut user = format!("Language: {language:?}\n");
-        for (number, learnt) in lesson.screens.iter().enumerate().take(60) {
+        for (number, (learnt, name)) in lesson.screens.iter().zip(lesson.own_names()).enumerate().take(60) {
             let controls: Vec<String> =
                 learnt.controls.iter().take(20).map(|control| format!("{:#}", control.element)).collect();
-            let _ = writeln!(user, "{number}. {:?}: {}", lesson.name(number), controls.join(", "));
+            let _ = writeln!(user, "{number}. {name:?}: {}", controls.join(", "));
         }
         let text = json!({"type": "string"});
         let screens = list_of(&json!({"number": {"type": "integer"}, "name": text, "description": text}));

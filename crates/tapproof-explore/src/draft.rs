@@ -1,6 +1,6 @@
 //! Cases for a person to finish: from a description, from a screen, and from what no case covers.
 
-use tapproof_map::{AppMap, Confidence, Element, Layout, MapScreen, Names, Trail};
+use tapproof_map::{AppMap, Confidence, Crossings, Element, Layout, MapScreen, Names};
 use tapproof_protocol::{Code, Query, Result, Step, Wait};
 use tapproof_screen::text::fold;
 use tapproof_screen::{Conditions, Screen};
@@ -89,12 +89,9 @@ impl Setting<'_> {
     }
 
     /// A case for each screen of the map that no route crosses.
-    pub fn from_gaps(&self, trails: &[&Trail]) -> Vec<Case> {
-        let crossed = |screen: &&MapScreen| {
-            screen.identity().is_some_and(|identity| {
-                trails.iter().flat_map(|trail| trail.screens()).any(|other| other.matches(identity))
-            })
-        };
+    pub fn from_gaps(&self, crossings: &Crossings) -> Vec<Case> {
+        let crossed =
+            |screen: &&MapScreen| screen.identity().is_some_and(|identity| crossings.cover(identity));
         let gaps = self.map.into_iter().flat_map(AppMap::screens).filter(|screen| !crossed(screen));
         gaps.filter_map(|screen| {
             let elements: Vec<Element> = screen

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapproof_map::{Element, Layout, Passage, Trail, Walk, origin, sounds_harmful};
+use tapproof_map::{Crossings, Element, Layout, Passage, Walk, origin, sounds_harmful};
 use tapproof_protocol::{Action, Deadline, Direction, Image, Result, Step, Swipe, Trace};
 use tapproof_screen::{Role, Screen, States};
 
@@ -24,6 +24,8 @@ pub trait Guide {
     fn perform(&mut self, step: &Step) -> Result<Trace>;
     /// The screen, once loading has ended.
     fn rest(&mut self) -> Result<Arc<Screen>>;
+    /// The screen, once the quiet window in which a late error would show has passed.
+    fn watch(&mut self) -> Result<Arc<Screen>>;
     fn picture(&mut self) -> Option<Image>;
     /// Stores a picture for the report, and returns its path there.
     fn keep(&mut self, picture: &Image) -> Option<String>;
@@ -53,7 +55,8 @@ pub struct Start {
 pub struct Plan<'a> {
     pub reach: Reach,
     pub starts: Vec<Start>,
-    pub trails: Vec<&'a Trail>,
+    /// The routes that the app is to be compared with.
+    pub crossings: Crossings<'a>,
     pub max_actions: usize,
     pub max_time: Duration,
     pub adviser: Option<&'a Adviser>,
@@ -98,6 +101,7 @@ pub fn explore(guide: &mut dyn Guide, plan: &Plan) -> Result<Exploration> {
         explorer.start = start;
         explorer.frontier.forget_ways();
         if explorer.has_budget() && explorer.restart()? {
+            explorer.linger()?;
             explorer.roam(0)?;
             explorer.open_links()?;
         }
@@ -109,6 +113,17 @@ impl Explorer<'_> {
     pub fn has_budget(&mut self) -> bool {
         self.found.cut_short |= self.found.actions >= self.plan.max_actions || self.deadline.passed();
         !self.found.cut_short
+    }
+
+    /// Where a case expects something to stay away, waits for it as long as the case would.
+    fn linger(&mut self) -> Result<()> {
+        if self.screen.is_some() && self.plan.crossings.ask_to_watch(&self.found.walk) {
+            let screen = self.guide.watch()?;
+            self.found.walk.see(&screen);
+            self.found.walk.watch();
+            self.screen = Some(screen);
+        }
+        Ok(())
     }
 
     fn open_links(&mut self) -> Result<()> {
@@ -123,6 +138,7 @@ impl Explorer<'_> {
                 && self.has_budget()
             {
                 self.perform(&Step::OpenUrl { url })?;
+                self.linger()?;
                 self.roam(1)?;
             }
         }
@@ -226,6 +242,7 @@ impl Explorer<'_> {
         {
             self.found.walk.only_in_picture();
         }
+        self.linger()?;
         let to = self.arrive(
             self.frontier.spots[at].depth + usize::from(candidate.element.role != "tab"),
             Some(&candidate.element),

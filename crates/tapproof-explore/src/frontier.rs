@@ -85,6 +85,7 @@ impl Frontier {
                 _ => None,
             })
             .collect();
+        let is_new = plan.crossings.new_on(&spot.identity);
         let mut per_list: HashMap<Option<usize>, usize> = HashMap::new();
         let here = layout.screen.location.as_deref();
         for index in layout.controls() {
@@ -110,14 +111,9 @@ impl Frontier {
             }
             let (element, _) = names.exact(index);
             let is_wanted = wanted.contains(&&element);
-            let is_new = || {
-                list.is_none()
-                    && plan.trails.iter().filter_map(|trail| trail.had(&spot.identity, &bare)).max()
-                        == Some(false)
-            };
             let most = match plan.reach {
                 _ if is_wanted => Risk::Button,
-                Reach::Routes if !is_new() => continue,
+                Reach::Routes if list.is_some() || !is_new(&bare) => continue,
                 Reach::Routes | Reach::Links => Risk::Navigates,
                 Reach::Buttons | Reach::Forms => Risk::Button,
             };

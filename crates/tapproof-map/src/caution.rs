@@ -1,101 +1,9 @@
 //! What may be pressed without a person's say: never anything that could change or cost something.
 
 use tapproof_screen::{Node, Role, States};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::layout::Layout;
-
-/// Destructive or costly, on any control.
-const HARMFUL: &str = "delete|remove|erase|clear|reset|wipe|trash|discard|destroy|purge|drop|empty|archive|unlink|\
-    revoke|revert|restore|undo|overwrite|replace|merge|format|uninstall|deactivate|disable|enable|terminate|kill|\
-    stop|end|quit|exit|leave|forget|disconnect|restart|reboot|shut down|shutdown|crash|block|ban|report|reject|\
-    decline|deny|approve|accept|allow|agree|pay|buy|purchase|order now|place order|reorder|checkout|check out|\
-    subscribe|unsubscribe|upgrade|renew|refund|donate|transfer|withdraw|deposit|bid|book|reserve|redeem|sell|\
-    send|resend|post|publish|unpublish|share|invite|call|dial|upload|import|export|download|install|sync|deploy|\
-    run|execute|sign out|signout|log out|logout|log off|sign off|like|unlike|follow|unfollow|vote|upvote|mark|\
-    toggle|turn on|turn off|move|add to|close account|close all|\
-    löschen|entfernen|abmelden|kaufen|senden|supprimer|effacer|déconnexion|acheter|payer|envoyer|eliminar|borrar|\
-    cerrar sesión|comprar|pagar|enviar|excluir|apagar|elimina|verwijderen";
-const HARMFUL_JAPANESE: &str = "削除|消去|消す|破棄|除去|除外|クリア|リセット|初期化|ゴミ箱|ごみ箱|空に|アーカイブ|解除|解約|退会|\
-    退出|脱退|取り消|取消|元に戻|復元|上書|停止|終了|無効|有効に|再起動|ブロック|通報|拒否|承認|許可|同意|支払|決済|購入|買う|注文する|\
-    注文を|レジ|課金|申し込|申込|予約する|送金|振込|振り込|入金|出金|寄付|送信|送る|投稿|公開|共有|招待|発信|電話する|アップロード|\
-    インポート|エクスポート|ダウンロード|インストール|同期|実行|ログアウト|サインアウト|ログオフ|いいね|フォロー|投票|既読|に追加|に入れる";
-
-/// Commits something when it is a button; as a link or a row it only opens a screen.
-const COMMITTING: &str = "save|submit|apply|confirm|ok|okay|yes|sure|done|finish|complete|continue|proceed|go|update|\
-    set|use|choose|verify|retry|start|join|order|copy|duplicate|clone|generate|rotate|increase|decrease|increment|\
-    decrement|favorite|favourite|star|pin|unpin|mute|lock|hide|rate|claim|activate|switch|connect|record";
-const COMMITTING_JAPANESE: &str = "保存|登録する|確定|決定|確認|適用|はい|完了|続ける|続行|更新|反映|開始|参加|注文|複製|コピー|生成|\
-    増や|減ら|お気に入り|固定|切り替|切替|接続";
-
-/// Only ever leaves a screen or a dialog.
-const DISMISSING: &str = "back|go back|navigate up|cancel|close|dismiss|not now|later|no thanks|戻る|もどる|キャンセル|閉じる|\
-    とじる|あとで|後で";
-
-/// Opens something, even where it stands beside a field or in a row.
-const OPENING: &str = "new|open|view|show|details|detail|more|menu|help|about|settings|forgot|filter";
-const OPENING_JAPANESE: &str = "新規|新しい|開く|表示|詳細|メニュー|ヘルプ|設定|忘れ";
-
-/// Splits `deleteAll`, `delete_all` and `Delete all` alike, and puts a space on both sides of each word.
-fn words(text: &str) -> String {
-    let mut words = String::from(" ");
-    let mut lower = false;
-    for c in text.nfkc() {
-        if (!c.is_alphanumeric() || (lower && c.is_uppercase())) && !words.ends_with(' ') {
-            words.push(' ');
-        }
-        words.extend(c.to_lowercase().filter(|c| c.is_alphanumeric()));
-        lower = c.is_lowercase();
-    }
-    format!("{} ", words.trim_end())
-}
-
-fn says(text: &str, english: &str, japanese: &str) -> bool {
-    let words = words(text);
-    // Japanese sets an English word with no space around it.
-    let spaced = words.replace(|c: char| c > '\u{2e7f}', " ");
-    english.split('|').any(|word| spaced.contains(&format!(" {word} ")))
-        || japanese.split('|').any(|word| words.contains(word))
-}
-
-/// Whether the text looks destructive or costly, in English or Japanese.
-pub fn sounds_harmful(text: &str) -> bool {
-    let words = words(text);
-    // "Cancel" leaves a dialog, but "Cancel order" cancels an order.
-    let cancels_something = (words.contains(" cancel ") || words.contains("キャンセル")) && !dismisses(text);
-    cancels_something || says(text, HARMFUL, HARMFUL_JAPANESE)
-}
-
-/// Whether these steps sign in and do nothing else.
-pub fn signs_in(steps: &[&str]) -> bool {
-    let enters = |step: &&str| {
-        says(step, "sign in|sign into|signin|log in|log into|login|secret", "ログイン|サインイン")
-    };
-    let changes = |step: &&str| {
-        let english = "delete|remove|clear|reset|create|add|save|change|register|sign up|buy|pay|post";
-        says(step, english, "削除|消去|リセット|作成|追加|保存|変更|登録|購入|支払|投稿")
-    };
-    steps.iter().any(enters) && !steps.iter().any(changes)
-}
-
-pub fn dismisses(label: &str) -> bool {
-    let words = words(label);
-    DISMISSING.split('|').any(|word| words.trim() == word)
-}
-
-/// Whether the word lists can speak for this label: an icon or another script could mean anything.
-fn is_readable(label: &str) -> bool {
-    let latin = |c: char| c < '\u{250}';
-    let japanese =
-        |c: char| matches!(c, '\u{3005}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}');
-    let letters = || label.chars().filter(|c| c.is_alphabetic());
-    let chinese = ["删", "刪", "发送", "支付", "购买", "清空", "清除", "注销", "确"]
-        .iter()
-        .any(|word| label.contains(word));
-    letters().all(|c| latin(c) || japanese(c))
-        && (letters().count() > 1 || letters().any(japanese))
-        && !chinese
-}
+use crate::vocabulary::{BACK, CANCEL, COMMITTING, OPENING, dismisses, is_readable, sounds_harmful};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Risk {
@@ -132,10 +40,10 @@ impl Layout<'_> {
         }
         let asks = self.is_dialog || title.ends_with(['?', '？']) || sounds_harmful(&title);
         if node.role == Role::Link && self.loads_a_page(node) {
-            let agrees = asks && says(&label, COMMITTING, COMMITTING_JAPANESE);
+            let agrees = asks && COMMITTING.occur_in(&label);
             return if agrees { Risk::Submits } else { Risk::Navigates };
         }
-        let opens = says(&label, OPENING, OPENING_JAPANESE);
+        let opens = OPENING.occur_in(&label);
         let is_row = self
             .row(index)
             .is_some_and(|row| row == index || node.bounds.width > self.node(row).bounds.width * 0.7);
@@ -145,7 +53,7 @@ impl Layout<'_> {
                 self.list(other) == self.list(index)
                     && self.node(other).is(States::SELECTED | States::CHECKED)
             });
-        let commits = says(&label, COMMITTING, COMMITTING_JAPANESE) && !(is_row && node.role != Role::Button);
+        let commits = COMMITTING.occur_in(&label) && !(is_row && node.role != Role::Button);
         let acts_on_row = self.row(index).is_some() && !is_row;
         if node.is(States::SUBMIT)
             || commits
@@ -166,11 +74,11 @@ impl Layout<'_> {
     /// In the body of a page, a bare "Close" or "Cancel" may close an account or cancel an order.
     fn only_leaves(&self, index: usize, label: &str, title: &str) -> bool {
         let node = self.node(index);
-        let cancels = |text: &str| says(text, "cancel", "キャンセル");
+        let cancels = |text: &str| CANCEL.occur_in(text);
         let in_bar =
             !self.is_web() && !self.scrolls(index) && node.bounds.y < self.screen.viewport.height * 0.13;
         let in_form = cancels(label) && self.controls().any(|other| self.node(other).is_editable());
-        let placed = self.is_dialog || in_bar || in_form || says(label, "back|up", "戻る|もどる");
+        let placed = self.is_dialog || in_bar || in_form || BACK.occur_in(label);
         placed && self.row(index).is_none() && !node.is(States::SUBMIT) && !(cancels(label) && cancels(title))
     }
 
@@ -206,9 +114,8 @@ impl Layout<'_> {
     fn follows_field(&self, index: usize) -> bool {
         let before = self.listed[..self.listed.partition_point(|&other| other < index)].iter().rev();
         let mut controls = before.map(|&other| self.node(other)).filter(|node| node.is_control());
-        let aside = |node: &Node| {
-            node.role == Role::Link || dismisses(&node.label) || says(&node.label, OPENING, OPENING_JAPANESE)
-        };
+        let aside =
+            |node: &Node| node.role == Role::Link || dismisses(&node.label) || OPENING.occur_in(&node.label);
         controls.find(|node| is_input(node) || !(aside(node) || node.label.is_empty())).is_some_and(is_input)
     }
 }

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tapproof_protocol::{Action, Code, Trace};
-use tapproof_screen::Role;
+use tapproof_screen::{Node, Role, Screen};
 
-use crate::caution::{Risk, dismisses};
 use crate::lesson::Effect;
 use crate::need::Need;
-use crate::walk::Cause;
-use crate::{Confidence, Element, Layout, Names, Walk};
+use crate::walk::{Cause, Form, SCROLL};
+use crate::{Confidence, Element, Layout, Names, Risk, Walk, dismisses};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -50,12 +49,9 @@ impl Walk {
     pub(crate) fn act(&mut self, on: usize, action: &Action, trace: &Trace) {
         let (shown, screen) = (Arc::clone(&self.views[on].shown), Arc::clone(&self.views[on].screen));
         let layout = Layout::of(&screen);
-        let node = trace.element.as_ref().and_then(|element| {
-            let same = |node: &tapproof_screen::Node| {
-                (node.role, node.bounds, node.depth) == (element.role, element.bounds, element.depth)
-            };
-            shown.nodes().iter().position(same)
-        });
+        // What was scrolled to is known by its place on the screen that follows.
+        let scrolled = matches!(action, Action::ScrollTo(_)) && trace.dispatched;
+        let node = addressed(&shown, trace).filter(|_| !scrolled);
         let selector = action.element().map(|element| &element.selector);
         let named = node.map(|node| Names::of(&layout).exact(layout.owner(node)));
         let fills = matches!(action, Action::Fill(_) | Action::Type(_) | Action::Set(_))
@@ -65,8 +61,7 @@ impl Walk {
         let way = node.map_or(Way::Tap, |node| self.way(&layout, layout.owner(node)));
         if let (Some(node), Some(target)) = (node, action.element()) {
             let chosen = if let Action::Set(set) = action { set.value.as_deref() } else { None };
-            let need = Need::uses(&layout, node, target, chosen, &self.typed);
-            self.views[on].needs.push(need);
+            self.views[on].needs.extend(Need::uses(&layout, node, target, chosen, &self.typed));
         } else if let Some(label) =
             selector.and_then(|selector| selector.label.as_deref()).filter(|_| trace.skipped)
         {
@@ -79,21 +74,9 @@ impl Walk {
         if !trace.dispatched {
             return;
         }
-        let target = element.as_ref().map_or_default(|element| format!(" {element}"));
-        let (what, stays) = match action {
-            Action::Tap(tap) if tap.long || tap.double => {
-                (format!("{}{target}", if tap.long { "hold" } else { "double-tap" }), false)
-            }
-            Action::Tap(_) => (format!("{}{target}", way.verb()), fills),
-            Action::Press(press) => (format!("press {}", press.key), false),
-            Action::Swipe(swipe) => {
-                (format!("swipe{}{target}", swipe.direction.map_or_default(|to| format!(" {to}"))), false)
-            }
-            Action::ScrollTo(_) | Action::Keyboard { .. } => ("scroll".to_owned(), true),
-            Action::Fill(_) | Action::Type(_) | Action::Set(_) => (format!("fill{target}"), true),
-        };
-        self.cause = Some(Cause { action: what, on: Some(on), stays });
-        self.filled = fills || (self.filled && stays);
+        let point = action.element().and_then(|element| element.at).map(|at| (at.x as i32, at.y as i32));
+        let element = element.or(point.map(|at| Element { at: Some(at), ..Element::default() }));
+        self.note_cause(on, action, &element.map_or_default(|element| format!(" {element}")), way, fills);
         let texts = match action {
             Action::Fill(fill) => [fill.text.as_deref(), fill.expect_value.as_deref()],
             Action::Type(keys) => [Some(keys.text.as_str()), None],
@@ -109,13 +92,49 @@ impl Walk {
         }
     }
 
+    fn note_cause(&mut self, on: usize, action: &Action, target: &str, way: Way, fills: bool) {
+        let (what, stays) = match action {
+            Action::Tap(tap) if tap.long || tap.double => {
+                (format!("{}{target}", if tap.long { "hold" } else { "double-tap" }), false)
+            }
+            // That shows nothing of whether the keyboard leaves the button within reach.
+            Action::Tap(_) if self.form == Form::Uncovered && !fills => {
+                (format!("{}{target}, scrolled to", way.verb()), false)
+            }
+            Action::Tap(_) => (format!("{}{target}", way.verb()), fills),
+            Action::Press(press) => (format!("press {}", press.key), false),
+            Action::Swipe(swipe) => {
+                (format!("swipe{}{target}", swipe.direction.map_or_default(|to| format!(" {to}"))), false)
+            }
+            Action::ScrollTo(_) | Action::Keyboard { .. } if self.form == Form::Untouched => {
+                (SCROLL.to_owned(), true)
+            }
+            // What the screen shows is still due to what was filled in.
+            Action::ScrollTo(_) | Action::Keyboard { .. } => return self.form = Form::Uncovered,
+            // It relies on the app to have focused a field.
+            Action::Type(_) if self.form == Form::Untouched => ("type".to_owned(), false),
+            Action::Fill(_) | Action::Type(_) | Action::Set(_) => (format!("fill{target}"), true),
+        };
+        self.cause = Some(Cause { action: what, on: Some(on), stays });
+        self.form = if fills { Form::Filled } else { Form::Untouched };
+    }
+
+    /// The case scrolled `target` into the latest view, and so needs it to exist.
+    pub(crate) fn reveal(&mut self, target: &tapproof_protocol::Element, trace: &Trace) {
+        if let Some(view) = self.views.last_mut()
+            && let Some(node) = addressed(&view.shown, trace)
+        {
+            view.needs.extend(Need::uses(&Layout::of(&view.screen), node, target, None, &self.typed));
+        }
+    }
+
     fn way(&self, layout: &Layout, node: usize) -> Way {
         let leaves = layout.node(node).role == Role::Link
             || layout.node(node).role == Role::Tab
             || dismisses(&layout.label(node));
         let unlabelled = layout.label(layout.speaker(node)).is_empty();
         let safe = layout.risk(node) <= Risk::Button || (unlabelled && !layout.is_dialog);
-        if safe && (leaves || !self.filled) { Way::Tap } else { Way::Submit }
+        if safe && (leaves || self.form == Form::Untouched) { Way::Tap } else { Way::Submit }
     }
 
     fn record(
@@ -156,4 +175,10 @@ impl Walk {
         let to = (taps && trace.dispatched).then_some(on);
         self.deeds.push(Deed { on, node, element, worked, effect, way, to });
     }
+}
+
+fn addressed(screen: &Screen, trace: &Trace) -> Option<usize> {
+    let place = |node: &Node| (node.role, node.bounds, node.depth);
+    let element = trace.element.as_ref()?;
+    screen.nodes().iter().position(|node| place(node) == place(element))
 }

@@ -1,10 +1,11 @@
 //! How one map differs from another. Dates are no difference.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::fmt;
 
 use tapproof_screen::text::Quoted;
 
+use crate::identity::Catalog;
 use crate::{AppMap, Element, MapScreen};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,23 +71,32 @@ impl AppMap {
     /// What differs in `new`. A screen that both maps have goes by its name in this one.
     pub fn diff(&self, new: &Self) -> Vec<Change> {
         let mut changes = Vec::new();
-        let mut unpaired: Vec<&MapScreen> = self.screens().collect();
-        let mut renamed: HashMap<&str, &str> = HashMap::new();
-        let mut by_name = Vec::new();
+        let mut unpaired: Vec<Option<&MapScreen>> = self.screens().map(Some).collect();
+        let mut by_name: HashMap<&str, VecDeque<usize>> = HashMap::new();
+        for (at, screen) in self.screens().enumerate() {
+            by_name.entry(screen.name()).or_default().push_back(at);
+        }
+        let mut nameless = Vec::new();
         for screen in new.screens() {
-            match unpaired.iter().position(|old| old.name() == screen.name()) {
-                Some(index) => compare(unpaired.remove(index), screen, &mut changes),
-                None => by_name.push(screen),
+            match by_name.get_mut(screen.name()).and_then(|places| unpaired[places.pop_front()?].take()) {
+                Some(old) => compare(old, screen, &mut changes),
+                None => nameless.push(screen),
             }
         }
-        for screen in by_name {
-            let identities =
-                unpaired.iter().enumerate().filter_map(|(index, old)| Some((old.identity()?, index)));
-            match screen
-                .identity()
-                .and_then(|identity| identity.closest(identities))
-                .map(|index| unpaired.remove(index))
-            {
+        let mut catalog = Catalog::default();
+        let mut having: HashMap<usize, Vec<usize>> = HashMap::new();
+        for (at, identity) in
+            unpaired.iter().enumerate().filter_map(|(at, old)| Some((at, (*old)?.identity()?)))
+        {
+            having.entry(catalog.add(identity)).or_default().push(at);
+        }
+        let mut renamed: HashMap<&str, &str> = HashMap::new();
+        for screen in nameless {
+            let closest = screen.identity().and_then(|identity| {
+                let places = catalog.matching(identity).flat_map(|number| &having[&number]);
+                identity.closest(places.filter_map(|&at| Some((unpaired[at]?.identity()?, at))))
+            });
+            match closest.and_then(|at| unpaired[at].take()) {
                 Some(old) => {
                     renamed.insert(screen.name(), old.name());
                     compare(old, screen, &mut changes);
@@ -94,7 +104,7 @@ impl AppMap {
                 None => changes.push(Change::NewScreen(screen.name().to_owned())),
             }
         }
-        changes.extend(unpaired.iter().map(|old| Change::RemovedScreen(old.name().to_owned())));
+        changes.extend(unpaired.iter().flatten().map(|old| Change::RemovedScreen(old.name().to_owned())));
         let mut moves: BTreeMap<_, (String, [BTreeSet<String>; 2])> = BTreeMap::new();
         for (side, map) in [self, new].into_iter().enumerate() {
             for mut row in map.transitions() {
@@ -155,11 +165,15 @@ fn compare(old: &MapScreen, new: &MapScreen, changes: &mut Vec<Change>) {
         changes.push(Change::element(old.name(), &element, what));
     }
     changes.extend(added.iter().map(|(element, _)| Change::element(old.name(), element, "added")));
+    let observed = [old, new].map(MapScreen::observed);
+    for (side, what) in ["removed", "added"].into_iter().enumerate() {
+        let only =
+            observed[side].iter().filter(|element| !observed[1 - side].iter().any(|other| other.is(element)));
+        changes.extend(only.map(|element| Change::element(old.name(), element, what)));
+    }
     if let (Some(was), Some(now)) = (old.identity(), new.identity())
         && !was.matches(now)
     {
-        let title =
-            Element { role: "heading".to_owned(), label: was.title().to_owned(), ..Element::default() };
-        changes.push(Change::element(old.name(), &title, "now heads another screen"));
+        changes.push(Change::element(old.name(), &Element::heading(was.title()), "now heads another screen"));
     }
 }

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::impact::{Evidence, Sighting, name_in};
+use crate::impact::name_in;
 use crate::layout::without_numbers;
 use crate::lesson::{Learnt, Lesson, extend};
+use crate::sighting::Sighting;
 use crate::{
-    AppMap, Change, Element, Identity, MAX_ELEMENTS, MAX_SCREENS, MapScreen, Trail, Transition, Way,
+    AppMap, Change, Crossings, Element, Evidence, MAX_ELEMENTS, MAX_SCREENS, MapScreen, Trail, Transition,
+    Way,
 };
 
 /// Every difference seen so far. Each body of evidence comes with the trails that it speaks to.
@@ -15,76 +17,91 @@ pub fn drift(seen: &[(&Evidence, Vec<&Trail>)], map: Option<&AppMap>, lesson: &L
     let assessed = seen
         .iter()
         .flat_map(|(evidence, trails)| trails.iter().flat_map(|trail| evidence.assess(trail, map).changes));
-    let mut drift = Drift {
-        changes: assessed.collect(),
-        crossed: seen.iter().flat_map(|(_, trails)| trails).flat_map(|trail| trail.screens()).collect(),
-        names: lesson.names(map),
-        transitions: map.map_or_default(AppMap::transitions),
-        lesson,
-    };
-    let mut sightings: HashMap<Option<usize>, Vec<&Sighting>> = HashMap::new();
-    for sighting in
-        seen.iter().flat_map(|(evidence, _)| &evidence.sightings).filter(|sighting| !sighting.passing)
-    {
-        sightings.entry(lesson.find(&sighting.identity)).or_default().push(sighting);
+    let crossings = Crossings::of(seen.iter().flat_map(|(_, trails)| trails).copied());
+    let transitions = map.map_or_default(AppMap::transitions);
+    let (mut ways_out, mut ways_in) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    for row in &transitions {
+        ways_out.entry(row.from.as_str()).or_default().push(row);
+        ways_in.entry(row.to.as_str()).or_default().push(row);
     }
+    let mut drift = Drift { changes: HashMap::new(), names: lesson.names(map), lesson };
+    drift.note(assessed);
+    let mut sightings: HashMap<Option<usize>, Vec<&Sighting>> = HashMap::new();
+    let all = seen.iter().flat_map(|(evidence, _)| &evidence.sightings);
+    for sighting in all.filter(|sighting| !sighting.arrival.passing) {
+        sightings.entry(lesson.find(&sighting.arrival.identity)).or_default().push(sighting);
+    }
+    let screens: Vec<&MapScreen> = map.into_iter().flat_map(AppMap::screens).collect();
+    let places = map.map_or_default(|map| map.recognise_all(lesson));
     let mut unlisted = Vec::new();
     for (index, learnt) in lesson.screens.iter().enumerate() {
-        let crossed = drift.crossed.iter().any(|other| other.matches(&learnt.identity));
-        match map.and_then(|map| map.recognise(&learnt.identity, &learnt.labels())) {
-            Some(screen) if crossed => drift.ways_out(screen, learnt),
-            Some(screen) => {
-                drift.elements(screen, learnt, sightings.get(&Some(index)).map_or(&[], Vec::as_slice));
-                drift.ways_out(screen, learnt);
-            }
-            None if crossed => {}
-            None => unlisted.push(index),
+        let crossed = crossings.cover(&learnt.identity);
+        let Some(screen) = places.get(index).copied().flatten().map(|at| screens[at]) else {
+            unlisted.extend((!crossed).then_some(index));
+            continue;
+        };
+        if !crossed {
+            drift.elements(screen, learnt, sightings.get(&Some(index)).map_or(&[], Vec::as_slice));
         }
+        drift.ways_out(ways_out.get(screen.name()).map_or(&[], Vec::as_slice), learnt);
     }
     // A full map cannot tell a new screen from one that it had no room for, unless the way to it is new too.
-    let full = map.is_some_and(|map| map.screens().count() >= MAX_SCREENS);
-    unlisted.retain(|&index| !full || drift.has_new_way_to(index));
-    let new: Vec<Change> =
-        unlisted.into_iter().map(|index| Change::NewScreen(drift.names[index].clone())).collect();
-    let removed = map.into_iter().flat_map(AppMap::screens).filter(|screen| drift.is_cut_off(screen.name()));
-    let removed: Vec<Change> =
-        removed.map(|screen| Change::RemovedScreen(screen.name().to_owned())).collect();
-    drift.changes.extend(new.into_iter().chain(removed));
-    drift.changes.into_iter().collect()
+    if screens.len() >= MAX_SCREENS {
+        drift.keep_newly_reached(&mut unlisted);
+    }
+    let new = unlisted.into_iter().map(|index| Change::NewScreen(drift.names[index].clone()));
+    let met: HashSet<&str> = drift.names.iter().map(String::as_str).collect();
+    let is_gone = |name: &&str| {
+        !met.contains(name) && ways_in.get(name).is_some_and(|rows| rows.iter().all(|row| drift.is_cut(row)))
+    };
+    let removed = screens
+        .iter()
+        .map(|screen| screen.name())
+        .filter(is_gone)
+        .map(|name| Change::RemovedScreen(name.to_owned()));
+    let all: BTreeSet<Change> = drift.changes.values().flatten().cloned().chain(new).chain(removed).collect();
+    all.into_iter().collect()
 }
 
 struct Drift<'a> {
-    changes: BTreeSet<Change>,
-    crossed: HashSet<&'a Identity>,
+    /// By the name of the screen that changed.
+    changes: HashMap<String, BTreeSet<Change>>,
     lesson: &'a Lesson,
     names: Vec<String>,
-    transitions: Vec<Transition>,
 }
 
 impl Drift<'_> {
+    fn note(&mut self, changes: impl IntoIterator<Item = Change>) {
+        for change in changes {
+            self.changes.entry(change.screen().unwrap_or_default().to_owned()).or_default().insert(change);
+        }
+    }
+
+    fn on(&self, screen: &str) -> impl Iterator<Item = &Change> {
+        self.changes.get(screen).into_iter().flatten()
+    }
+
     fn elements(&mut self, screen: &MapScreen, learnt: &Learnt, seen: &[&Sighting]) {
         let entries: Vec<Element> = screen.entries().into_iter().filter_map(|entry| entry.element).collect();
         let named = |element: &Element| element.at.is_none() && !element.is_placeholder();
         let missing = entries
             .iter()
             .filter(|element| named(element) && learnt.control(element).is_none() && !shows(seen, element));
-        self.changes.extend(missing.map(|element| Change::element(screen.name(), element, "removed")));
+        self.note(missing.map(|element| Change::element(screen.name(), element, "removed")));
         if entries.len() < MAX_ELEMENTS && screen.identity().is_some() {
             // Rows are listed only once they are operated, so an unlisted one need not be new.
             let fixed = |element: &&Element| {
-                seen.iter().any(|seen| seen.outline.0.iter().any(|(fixed, _)| alike(fixed, element)))
+                seen.iter().any(|seen| seen.arrival.outline.0.iter().any(|(fixed, _)| fixed.is_like(element)))
             };
             let shown = learnt.controls.iter().map(|control| &control.element).filter(fixed);
             let added =
-                shown.filter(|element| named(element) && !entries.iter().any(|known| alike(known, element)));
-            self.changes.extend(added.map(|element| Change::element(screen.name(), element, "added")));
+                shown.filter(|element| named(element) && !entries.iter().any(|known| known.is_like(element)));
+            self.note(added.map(|element| Change::element(screen.name(), element, "added")));
         }
     }
 
-    fn ways_out(&mut self, screen: &MapScreen, learnt: &Learnt) {
-        let rows: Vec<&Transition> =
-            self.transitions.iter().filter(|row| row.from == screen.name()).collect();
-        for row in &rows {
+    fn ways_out(&mut self, rows: &[&Transition], learnt: &Learnt) {
+        for row in rows {
             let Some((Way::Tap, element)) = row.operation().filter(|(_, element)| !element.is_placeholder())
             else {
                 continue;
@@ -100,82 +117,83 @@ impl Drift<'_> {
             let now: Vec<&String> = control.leads_to.iter().filter_map(|&to| self.names.get(to)).collect();
             // A prompt that shows once is not gone because the tap now does its work at once.
             let in_place = now.is_empty() && control.effect != Some(crate::Effect::None);
-            if !in_place && !now.iter().any(known) && !self.changes.iter().any(|change| reroutes(change, row))
+            if !in_place && !now.iter().any(known) && !self.on(&row.from).any(|change| reroutes(change, row))
             {
                 let new = now.first().map_or_default(|name| (*name).clone());
-                self.changes.insert(Change::Transition {
+                self.note([Change::Transition {
                     from: row.from.clone(),
                     action: row.plain_action(),
                     old: row.to.clone(),
                     new,
-                });
+                }]);
             }
         }
     }
 
-    fn has_new_way_to(&self, index: usize) -> bool {
-        let controls = || self.lesson.screens.iter().flat_map(|learnt| &learnt.controls);
-        self.changes.iter().any(|change| match change {
-            Change::Element { element, what, .. } => {
-                what == "added"
-                    && controls().any(|door| door.leads_to.contains(&index) && alike(element, &door.element))
-            }
-            Change::Transition { new, .. } => {
-                *new == self.names[index] || *new == name_in(None, &self.lesson.screens[index].identity)
-            }
-            _ => false,
-        })
+    /// Keeps the screens that an added element or a changed transition leads to.
+    fn keep_newly_reached(&self, screens: &mut Vec<usize>) {
+        let (mut added, mut goals) = (HashSet::new(), HashSet::new());
+        for change in self.changes.values().flatten() {
+            match change {
+                Change::Element { element, what, .. } if what == "added" => {
+                    added.insert(without_numbers(&element.label))
+                }
+                Change::Transition { new, .. } => goals.insert(new),
+                _ => false,
+            };
+        }
+        let doors = self.lesson.screens.iter().flat_map(|learnt| &learnt.controls);
+        let new_doors = doors.filter(|door| added.contains(&without_numbers(&door.element.label)));
+        let reached: HashSet<_> = new_doors.flat_map(|door| &door.leads_to).collect();
+        screens.retain(|index| {
+            reached.contains(index)
+                || goals.contains(&self.names[*index])
+                || goals.contains(&name_in(None, &self.lesson.screens[*index].identity))
+        });
     }
 
-    /// Whether the screen was not seen, and every way that led to it is known to be gone.
-    fn is_cut_off(&self, name: &str) -> bool {
-        let is_cut = |row: &Transition| {
-            self.changes.iter().any(|change| match change {
-                Change::Element { screen, element, what } => {
-                    *screen == row.from
-                        && what == "removed"
-                        && row.operation().is_some_and(|(_, door)| alike(element, &door))
-                }
-                other => reroutes(other, row),
-            })
+    /// Whether this way is known to be gone.
+    fn is_cut(&self, row: &Transition) -> bool {
+        let cuts = |change: &Change| match change {
+            Change::Element { element, what, .. } => {
+                what == "removed" && row.operation().is_some_and(|(_, door)| element.is_like(&door))
+            }
+            other => reroutes(other, row),
         };
         // A renamed button cuts the known way without taking the screen away.
-        let replaced = |row: &Transition| {
-            self.changes.iter().any(|change| matches!(change, Change::Element { screen, what, .. } if *screen == row.from && what == "added"))
-        };
-        let mut ways_in = self.transitions.iter().filter(|row| row.to == name).peekable();
-        self.names.iter().all(|seen| seen != name)
-            && ways_in.peek().is_some()
-            && ways_in.all(|row| is_cut(row) && !replaced(row))
+        let replaces = |change: &Change| matches!(change, Change::Element { what, .. } if what == "added");
+        self.on(&row.from).any(cuts) && !self.on(&row.from).any(replaces)
     }
 }
 
 fn reroutes(change: &Change, row: &Transition) -> bool {
-    matches!(change, Change::Transition { from, old, .. } if (from, old) == (&row.from, &row.to))
-}
-
-fn alike(a: &Element, b: &Element) -> bool {
-    a.is(b) || (!a.label.is_empty() && without_numbers(&a.label) == without_numbers(&b.label))
+    matches!(change, Change::Transition { old, .. } if *old == row.to)
 }
 
 fn shows(seen: &[&Sighting], element: &Element) -> bool {
     let label = without_numbers(&element.label);
     seen.iter().any(|seen| {
-        seen.outline.0.iter().any(|(fixed, _)| fixed.label == label)
-            || !element.selector().find(&seen.screen).is_empty()
+        seen.arrival.outline.0.iter().any(|(fixed, _)| fixed.label == label)
+            || seen.screens.iter().any(|screen| !element.selector().find(screen).is_empty())
     })
 }
 
 impl Lesson {
     /// Notes what `changes` show to be gone, so that the update takes it out of the map.
     pub fn forget(&mut self, map: &AppMap, changes: &[Change]) {
-        for learnt in &mut self.screens {
-            let Some(listed) = map.recognise(&learnt.identity, &learnt.labels()) else { continue };
-            let removed = |known: &Element| {
-                changes.iter().any(|change| {
-                    matches!(change, Change::Element { screen, element, what } if screen == listed.name() && what == "removed" && alike(element, known))
-                })
-            };
+        let mut removals: HashMap<&str, Vec<&Element>> = HashMap::new();
+        for change in changes {
+            if let Change::Element { screen, element, what } = change
+                && what == "removed"
+            {
+                removals.entry(screen).or_default().push(element);
+            }
+        }
+        let (screens, places): (Vec<_>, _) = (map.screens().collect(), map.recognise_all(self));
+        for (learnt, place) in self.screens.iter_mut().zip(places) {
+            let Some(listed) = place.map(|at| screens[at]) else { continue };
+            let Some(removals) = removals.get(listed.name()) else { continue };
+            let removed = |known: &Element| removals.iter().any(|element| element.is_like(known));
             let entries = listed.entries().into_iter().filter_map(|entry| entry.element);
             let gone: Vec<Element> =
                 entries.filter(|known| removed(known) && learnt.control(known).is_none()).collect();

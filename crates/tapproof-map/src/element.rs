@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use tapproof_screen::text::{Quoted, fold};
 
+use crate::layout::without_numbers;
 use crate::quote::{OPENING_QUOTES, quote, unquote};
 
 /// Written as `Button "Save" (id="save")`.
@@ -22,6 +23,16 @@ pub struct Element {
 }
 
 impl Element {
+    pub(crate) fn heading(text: &str) -> Self {
+        Self { role: "heading".to_owned(), label: text.to_owned(), ..Self::default() }
+    }
+
+    /// As [`Self::is`], or with the same label but for its numbers.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self.is(other)
+            || (!self.label.is_empty() && without_numbers(&self.label) == without_numbers(&other.label))
+    }
+
     /// Whether both name one element, although a person may have written less about it.
     pub(crate) fn is(&self, other: &Self) -> bool {
         let agree = |a: &str, b: &str| a.is_empty() || b.is_empty() || a == b;

@@ -1,5 +1,6 @@
 //! Which parts of a screen are its fixed furniture, and which are rows of data.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use tapproof_screen::text::{fold, shorten};
@@ -19,6 +20,7 @@ pub struct Layout<'a> {
     /// For each node, the innermost row that it is part of.
     rows: Vec<Option<usize>>,
     scrolls: Vec<bool>,
+    title: OnceCell<Option<usize>>,
 }
 
 impl<'a> Layout<'a> {
@@ -65,7 +67,7 @@ impl<'a> Layout<'a> {
         }
         let covered = nodes.iter().any(|node| node.is_app() && node.visibility == Visibility::Behind);
         let is_dialog = dialog.is_some() || covered || is_bare_alert(screen, &listed);
-        Self { screen, listed, is_dialog, dialog, parents, rows, scrolls }
+        Self { screen, listed, is_dialog, dialog, parents, rows, scrolls, title: OnceCell::new() }
     }
 
     pub fn node(&self, index: usize) -> &'a Node {
@@ -132,6 +134,10 @@ impl<'a> Layout<'a> {
 
     /// The text that a person would call the screen by.
     pub fn title(&self) -> Option<usize> {
+        *self.title.get_or_init(|| self.find_title())
+    }
+
+    fn find_title(&self) -> Option<usize> {
         let texts = || {
             let named = |&index: &usize| {
                 self.is_fixed(index) && self.node(index).label.chars().any(char::is_alphabetic)

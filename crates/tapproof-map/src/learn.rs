@@ -20,8 +20,9 @@ impl Lesson {
     /// Adds what `walk` shows. `map` is the map as the run found it, from which a failure demotes.
     pub fn learn(&mut self, walk: &Walk, case: Option<&str>, map: Option<&AppMap>) {
         let mut places = HashMap::new();
-        for (index, view) in walk.views.iter().enumerate() {
-            let layout = Layout::of(&view.screen);
+        let layouts: Vec<Layout> = walk.views.iter().map(|view| Layout::of(&view.screen)).collect();
+        let names: Vec<Names> = layouts.iter().map(Names::of).collect();
+        for (index, (view, layout)) in walk.views.iter().zip(&layouts).enumerate() {
             let place =
                 if view.passing { self.find(&view.identity) } else { Some(self.place(&view.identity)) };
             let Some(place) = place else { continue };
@@ -30,10 +31,10 @@ impl Lesson {
                 .listed
                 .iter()
                 .filter(|&&index| layout.node(index).is_spinner() && !layout.label(index).is_empty());
-            extend(&mut learnt.busy, busy.map(|&index| text(&layout, index)));
+            extend(&mut learnt.busy, busy.map(|&index| text(layout, index)));
             if !view.passing {
-                learnt.look(view, &layout);
-                extend(&mut learnt.cases, case.map(str::to_owned));
+                learnt.look(view, layout, &names[index]);
+                learnt.cases.extend(case.map(str::to_owned));
                 places.insert(index, place);
             }
         }
@@ -41,36 +42,28 @@ impl Lesson {
             |deed: &Deed| places.get(&deed.to?).copied().filter(|to| Some(to) != places.get(&deed.on));
         // Rows with different labels that open one screen are data, however they are spelt.
         let mut rows: HashMap<_, HashSet<&Element>> = HashMap::new();
-        let in_row: Vec<bool> = (walk.deeds.iter())
-            .map(|deed| {
-                deed.node.is_some_and(|node| Layout::of(&walk.views[deed.on].screen).row(node).is_some())
-            })
-            .collect();
-        for (deed, _) in
-            walk.deeds.iter().zip(&in_row).filter(|(deed, in_row)| **in_row && deed.element.near.is_empty())
-        {
+        let in_row = |deed: &Deed| deed.node.is_some_and(|node| layouts[deed.on].row(node).is_some());
+        for deed in walk.deeds.iter().filter(|deed| in_row(deed) && deed.element.near.is_empty()) {
             rows.entry((places.get(&deed.on), leads_to(deed), &deed.element.role))
                 .or_default()
                 .insert(&deed.element);
         }
-        for (deed, in_row) in walk.deeds.iter().zip(in_row) {
+        for deed in &walk.deeds {
             let Some(&on) = places.get(&deed.on) else { continue };
             let to = leads_to(deed);
             let identity = &walk.views[deed.on].identity;
-            let listed =
-                map.and_then(|map| map.recognise(identity, &self.screens[on].labels())).and_then(|screen| {
-                    screen
-                        .entries()
-                        .into_iter()
-                        .find(|entry| entry.element.as_ref().is_some_and(|element| element.is(&deed.element)))
-                });
-            let Some(mut control) = operated(deed, &walk.views[deed.on], listed.as_ref()) else { continue };
+            // Only a failure is rated by what the map said.
+            let listed = map.filter(|_| deed.worked.is_none() || deed.node.is_none()).and_then(|map| {
+                let entries = map.recognise(identity, &self.screens[on].labels())?.entries();
+                entries.into_iter().find(|entry| entry.is(&deed.element))
+            });
+            let Some(mut control) = operated(deed, &names[deed.on], listed.as_ref()) else { continue };
             let opens_record = to.is_some_and(|to| {
                 self.screens[to].identity.place().contains('*') && !identity.place().contains('*')
             });
             let repeats = to.is_some()
                 && rows.get(&(Some(&on), to, &deed.element.role)).is_some_and(|labels| labels.len() > 1);
-            if in_row && (opens_record || repeats || control.element.is_placeholder()) {
+            if in_row(deed) && (opens_record || repeats || control.element.is_placeholder()) {
                 let element = &mut control.element;
                 let varying =
                     if control.findable == Confidence::Med { &mut element.near } else { &mut element.label };
@@ -113,9 +106,9 @@ impl Lesson {
     }
 }
 
-fn operated(deed: &Deed, view: &View, listed: Option<&crate::Entry>) -> Option<Control> {
+fn operated(deed: &Deed, names: &Names, listed: Option<&crate::Entry>) -> Option<Control> {
     let mut control = match deed.node {
-        Some(node) => Control::seen(deed.element.clone(), Names::of(&Layout::of(&view.screen)).plain(node).1),
+        Some(node) => Control::seen(deed.element.clone(), names.plain(node).1),
         // What was never on this screen is a fault of the case, not knowledge of the app.
         None => Control::seen(listed?.element.clone()?, Confidence::High),
     };
@@ -136,7 +129,7 @@ fn text(layout: &Layout, index: usize) -> Element {
 
 impl Learnt {
     /// Notes the elements of one view.
-    fn look(&mut self, view: &View, layout: &Layout) {
+    fn look(&mut self, view: &View, layout: &Layout, names: &Names) {
         if self.picture.is_none() {
             self.picture.clone_from(&view.picture);
         }
@@ -147,7 +140,6 @@ impl Learnt {
         } else if self.headings.is_empty() {
             self.headings.extend(title);
         }
-        let names = Names::of(layout);
         let mut kinds_of_row = HashSet::new();
         let mut unlabelled: HashMap<_, usize> = HashMap::new();
         for index in layout.controls().take(20 * MAX_CONTROLS) {

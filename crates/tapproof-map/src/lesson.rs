@@ -1,19 +1,39 @@
 //! What a run learnt of the app, screen by screen. It is stored with a frozen run, and applied to
 //! whatever the map says by then.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::identity::Catalog;
 use crate::score::Tally;
 use crate::{Confidence, Element, Identity, Language, Way};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", from = "Stored")]
 pub struct Lesson {
+    /// Only this crate adds one, or changes an identity.
     pub screens: Vec<Learnt>,
     /// The names of screens in the map that nothing leads to any more.
     pub gone: Vec<String>,
+    /// Numbers the screens as `screens` does.
+    #[serde(skip)]
+    catalog: Catalog,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stored {
+    screens: Vec<Learnt>,
+    gone: Vec<String>,
+}
+
+impl From<Stored> for Lesson {
+    fn from(Stored { screens, gone }: Stored) -> Self {
+        let mut lesson = Self::default();
+        lesson.absorb(Self { screens, gone, ..Self::default() });
+        lesson
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,7 +53,7 @@ pub struct Learnt {
     pub gone: Vec<Element>,
     pub pitfalls: Vec<String>,
     /// The cases that crossed it.
-    pub cases: Vec<String>,
+    pub cases: BTreeSet<String>,
     /// A full exploration went through it.
     pub surveyed: bool,
     pub picture: Option<String>,
@@ -173,14 +193,14 @@ pub(crate) fn extend<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<I
 
 impl Lesson {
     pub fn find(&self, identity: &Identity) -> Option<usize> {
-        identity.closest(self.screens.iter().enumerate().map(|(index, learnt)| (&learnt.identity, index)))
+        self.catalog.closest(identity)
     }
 
     /// The index of the screen, which is added if it is new.
     pub(crate) fn place(&mut self, identity: &Identity) -> usize {
         let index = self.find(identity).unwrap_or_else(|| {
             self.screens.push(Learnt { identity: identity.clone(), ..Learnt::default() });
-            self.screens.len() - 1
+            self.catalog.add(identity)
         });
         let known = &mut self.screens[index];
         let titles = [known.identity.title(), identity.title()];
@@ -211,7 +231,7 @@ impl Lesson {
             extend(&mut old.busy, new.busy);
             extend(&mut old.gone, new.gone);
             extend(&mut old.pitfalls, new.pitfalls);
-            extend(&mut old.cases, new.cases);
+            old.cases.extend(new.cases);
         }
         extend(&mut self.gone, other.gone);
     }
@@ -219,71 +239,4 @@ impl Lesson {
     pub fn tally(&self) -> Tally {
         self.screens.iter().map(Learnt::tally).sum()
     }
-
-    /// A different name for each screen: the map's where it has the screen.
-    pub fn names(&self, map: Option<&crate::AppMap>) -> Vec<String> {
-        let mut taken =
-            map.into_iter().flat_map(crate::AppMap::screens).map(|screen| screen.name().to_owned()).collect();
-        let name = |(index, learnt): (usize, &Learnt)| {
-            let listed = map.and_then(|map| map.recognise(&learnt.identity, &learnt.labels()));
-            let name = listed
-                .map_or_else(|| unused_name(&self.name(index), &taken), |screen| screen.name().to_owned());
-            HashSet::insert(&mut taken, name.clone());
-            name
-        };
-        self.screens.iter().enumerate().map(name).collect()
-    }
-
-    /// What a person would call the screen. Two screens may get one name.
-    pub fn name(&self, index: usize) -> String {
-        let learnt = &self.screens[index];
-        if !learnt.name.is_empty() {
-            return learnt.name.clone();
-        }
-        let identity = &learnt.identity;
-        let entrance = self.screens[..index].iter().enumerate().find_map(|(from, screen)| {
-            Some((
-                from,
-                screen
-                    .controls
-                    .iter()
-                    .find(|control| control.operated.is_some() && control.leads_to.contains(&index))?,
-            ))
-        });
-        let door = entrance
-            .map(|(_, control)| &control.element)
-            .filter(|element| !element.is_placeholder() && !element.label.is_empty());
-        let path_end = identity.place().rsplit(['/', '.']).find(|part| !part.is_empty() && *part != "*");
-        let hint = identity.tab().or(door.map(|element| element.label.as_str())).or(path_end);
-        let title = identity
-            .title()
-            .split_whitespace()
-            .filter(|word| !word.contains('#') || word.chars().count() > 3)
-            .collect::<Vec<_>>()
-            .join(" ");
-        let title = title
-            .split(crate::typed::STAND_IN)
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches([' ', ':', '"', '“', '「']);
-        let repeated =
-            self.screens[..index].iter().any(|earlier| earlier.identity.title() == identity.title());
-        let name = match (entrance, hint) {
-            (Some((from, _)), _) if learnt.titled_by_data && !identity.is_dialog() && door.is_none() => {
-                format!("{} item", self.name(from))
-            }
-            (_, Some(hint)) if title.is_empty() || (learnt.titled_by_data && door.is_some()) => {
-                hint.to_owned()
-            }
-            (_, Some(hint)) if repeated && hint != title => format!("{title}: {hint}"),
-            (_, None) if title.is_empty() => if index == 0 { "Start" } else { "Screen" }.to_owned(),
-            _ => title.to_owned(),
-        };
-        tapproof_screen::text::shorten(name.trim(), 60).into_owned()
-    }
-}
-
-pub(crate) fn unused_name(name: &str, taken: &HashSet<String>) -> String {
-    let numbered = (2..=taken.len() + 1).map(|number| format!("{name} ({number})"));
-    std::iter::once(name.to_owned()).chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default()
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::need::{Need, Outline};
-use crate::quote::unquote;
-use crate::walk::View;
-use crate::{Element, Identity, Walk, Way};
+use crate::need::Need;
+use crate::outline::Outline;
+use crate::walk::{Cause, View};
+use crate::{Identity, Walk};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trail {
@@ -22,18 +22,45 @@ pub(crate) struct Stop {
     pub needs: Vec<Need>,
 }
 
-/// A way from screen to screen that a passing case took, and that changes no data.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[expect(clippy::large_enum_variant, reason = "nearly all passages are taps")]
-pub enum Passage {
-    Tap {
-        on: Identity,
-        /// What was tapped to get there.
-        after: Option<Element>,
-        element: Element,
-    },
-    /// A URL; for the web, without its origin.
-    Open(String),
+/// How long a screen was seen to stay as it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Stay {
+    /// It was loading, or gave way to another with nothing done to it.
+    Moment,
+    Settled,
+    /// It stayed through the quiet window in which a late error would show.
+    Watched,
+}
+
+impl Stay {
+    pub fn watch(&mut self) {
+        if *self == Self::Settled {
+            *self = Self::Watched;
+        }
+    }
+}
+
+impl Stop {
+    pub fn action(&self) -> Option<&str> {
+        self.after.as_ref().map(|(action, _)| action.as_str())
+    }
+
+    /// Whether `view` adds nothing but needs to this stop, which began with `first`.
+    fn takes_in(&self, first: &View, view: &View) -> bool {
+        let fits = match &view.cause {
+            // A web page's tree holds all of it before any scrolling, and a long list's does not.
+            Some(cause) if cause.is_scroll() && view.cause != first.cause => {
+                view.needs.iter().all(|need| !need.denies() && need.after_scrolling().is_met(&first.screen))
+            }
+            Some(cause) if cause.stays && !view.needs.iter().any(Need::is_check) => true,
+            cause if *cause == first.cause => {
+                view.needs.iter().all(|need| need.is_met(&first.screen))
+                    && self.needs.iter().all(|need| !need.is_check() || need.is_met(&view.screen))
+            }
+            _ => false,
+        };
+        fits && (&first.identity, &first.outline) == (&view.identity, &view.outline)
+    }
 }
 
 impl Trail {
@@ -44,18 +71,12 @@ impl Trail {
         for (index, view) in
             walk.views.iter().enumerate().filter(|(_, view)| !view.passing || !view.needs.is_empty())
         {
-            let stays = view.cause.as_ref().is_some_and(|cause| cause.stays);
-            let only_uses = view.needs.iter().all(|need| matches!(need, Need::Uses { .. }));
-            let goes_on = first.is_some_and(|first| {
-                let same_state =
-                    first.cause == view.cause && view.needs.iter().all(|need| need.is_met(&first.screen));
-                (&first.identity, &first.outline) == (&view.identity, &view.outline)
-                    && (same_state || (stays && only_uses))
-            });
-            if !goes_on {
-                // What was filled in matters to an absence, such as that of an error message.
-                let denies = view.needs.iter().any(|need| matches!(need, Need::Lacks { .. }));
-                let cause = view.cause.as_ref().filter(|_| !stays || denies);
+            if stops.last().zip(first).is_none_or(|(stop, first)| !stop.takes_in(first, view)) {
+                // What was filled in matters only to what is then expected.
+                let matters = |cause: &&Cause| {
+                    !cause.stays || cause.is_scroll() || view.needs.iter().any(Need::is_check)
+                };
+                let cause = view.cause.as_ref().filter(matters);
                 let after = cause
                     .map(|cause| (cause.action.clone(), cause.on.and_then(|on| stop_of.get(&on).copied())));
                 stops.push(Stop {
@@ -69,11 +90,7 @@ impl Trail {
             stop_of.insert(index, stops.len() - 1);
             let (Some(stop), Some(first)) = (stops.last_mut(), first) else { continue };
             for need in &view.needs {
-                let mut need = need.clone();
-                let out_of_view = !need.is_met(&first.screen);
-                if let Need::Uses { scrolled, .. } = &mut need {
-                    *scrolled = out_of_view;
-                }
+                let need = if need.is_met(&first.screen) { need.clone() } else { need.after_scrolling() };
                 if !stop.needs.contains(&need) {
                     stop.needs.push(need);
                 }
@@ -98,14 +115,16 @@ impl Trail {
     /// `None` if any line is not understood: half a trail would vouch for too much.
     pub fn read<'a>(screens: impl IntoIterator<Item = (&'a str, &'a [String])>) -> Option<Self> {
         let mut stops = Vec::new();
+        // Our own are written as references, so a bare one is an editor's.
+        let plain = |line: &str| line.replace('\u{a0}', " ");
         for (identity, facts) in screens {
             let mut stop = Stop {
-                identity: identity.parse().ok()?,
+                identity: plain(identity).parse().ok()?,
                 after: None,
                 outline: Outline::default(),
                 needs: Vec::new(),
             };
-            for fact in facts {
+            for fact in facts.iter().map(|fact| plain(fact)) {
                 if let Some(action) = fact.strip_prefix("after ") {
                     let on = action
                         .rsplit_once(" on screen ")
@@ -119,7 +138,7 @@ impl Trail {
                 } else if let Some(outline) = fact.strip_prefix("has ") {
                     stop.outline = Outline::read(outline)?;
                 } else {
-                    stop.needs.push(Need::read(fact)?);
+                    stop.needs.push(Need::read(&fact)?);
                 }
             }
             stops.push(stop);
@@ -131,35 +150,23 @@ impl Trail {
         self.stops.iter().map(|stop| &stop.identity)
     }
 
-    /// Whether the screen had this control when the case crossed it; `None` if it did not cross it.
-    pub fn had(&self, screen: &Identity, control: &Element) -> Option<bool> {
-        let label = crate::layout::without_numbers(&control.label);
-        let states = self.stops.iter().filter(|stop| stop.identity.matches(screen));
-        states.map(|stop| stop.outline.0.iter().any(|(element, _)| element.label == label)).max()
+    /// Whether it holds anything of what the case expects. If not, no screen can speak for the case.
+    pub fn has_checks(&self) -> bool {
+        self.stops.iter().flat_map(|stop| &stop.needs).any(Need::is_check)
     }
 
-    fn passages(&self) -> impl Iterator<Item = Passage> {
-        self.stops.iter().filter_map(|stop| {
-            let (action, on) = stop.after.as_ref()?;
-            let (verb, target) = action.split_once(' ')?;
-            if verb == "open-url" {
-                return unquote(target).map(|(url, _)| Passage::Open(url));
-            }
-            let Stop { identity: on, after, .. } = &self.stops[(*on)?];
-            let after = after
-                .as_ref()
-                .and_then(|(action, _)| Element::read(action.strip_prefix("tap ")?))
-                .map(|(element, _)| element);
-            let (element, _) = Element::read(target).filter(|_| verb == Way::Tap.verb())?;
-            // A button that leaves the screen as it was has done something else than navigate.
-            let navigates = !on.matches(&stop.identity) || matches!(element.role.as_str(), "link" | "tab");
-            (navigates && !element.is_placeholder()).then(|| Passage::Tap { on: on.clone(), after, element })
-        })
+    /// The stop on which the action that led to this one was done.
+    pub(crate) fn before(&self, at: usize) -> Option<&Stop> {
+        Some(&self.stops[self.stops[at].after.as_ref()?.1?])
     }
-}
 
-/// The navigation of these trails, each way once.
-pub fn passages<'a>(trails: impl IntoIterator<Item = &'a Trail>) -> Vec<Passage> {
-    let mut seen = std::collections::HashSet::new();
-    trails.into_iter().flat_map(Trail::passages).filter(|passage| seen.insert(passage.clone())).collect()
+    /// How long a screen must stay to speak for this stop.
+    pub(crate) fn stay(&self, at: usize) -> Stay {
+        let stop = &self.stops[at];
+        match self.stops.get(at + 1) {
+            Some(next) if next.after == stop.after || stop.after.is_none() => Stay::Moment,
+            None if stop.needs.iter().any(Need::denies) => Stay::Watched,
+            _ => Stay::Settled,
+        }
+    }
 }

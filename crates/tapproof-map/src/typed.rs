@@ -8,6 +8,10 @@ use tapproof_screen::text::fold;
 /// Opens the stand-in for typed text: what went into the field "Name" becomes `⟨Name⟩`.
 pub(crate) const STAND_IN: char = '⟨';
 
+pub(crate) fn stand_in(field: &str) -> String {
+    format!("{STAND_IN}{}⟩", fold(field).trim_end_matches(':'))
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Typed {
     /// Each text with its stand-in, the longest first.
@@ -19,7 +23,7 @@ pub struct Typed {
 impl Typed {
     /// Notes that `text` went into the field, or came from the variable, of that name.
     pub fn add(&mut self, name: &str, text: &str) {
-        let stand_in = format!("{STAND_IN}{}⟩", fold(name).trim_end_matches(':'));
+        let stand_in = stand_in(name);
         // An app may show the lines of a text apart.
         for piece in text.lines().chain([text]).map(|piece| fold(piece).into_owned()) {
             if !piece.is_empty() && self.texts.iter().all(|(known, _)| *known != piece) {
@@ -109,10 +113,12 @@ impl Typed {
 /// How many bytes at the start of `rest` repeat `typed`, whole or cut short with an ellipsis.
 /// Short text counts only as whole words: typing "an" does not make "Cancel" data.
 fn repeat(before: &str, rest: &str, typed: &str) -> Option<usize> {
-    let same = rest.chars().zip(typed.chars()).take_while(|(a, b)| a.eq_ignore_ascii_case(b));
-    let length: usize = same.map(|(c, _)| c.len_utf8()).sum();
+    let same = |(a, b): &(char, char)| a == b || a.to_lowercase().eq(b.to_lowercase());
+    let pairs = rest.chars().zip(typed.chars()).take_while(same);
+    let (length, of_typed) =
+        pairs.fold((0, 0), |sums, (a, b)| (sums.0 + a.len_utf8(), sums.1 + b.len_utf8()));
     let (repeated, after) = rest.split_at(length);
-    if length < typed.len() {
+    if of_typed < typed.len() {
         return (length >= 8 && (after.starts_with('…') || after.starts_with("..."))).then_some(length);
     }
     let word = |c: char| c.is_ascii_alphanumeric();

@@ -3,13 +3,15 @@
 
 use std::sync::Arc;
 
-use tapproof_protocol::{Step, Trace};
-use tapproof_screen::{Conditions, Screen};
+use tapproof_protocol::{Action, Step, Trace};
+use tapproof_screen::{Conditions, Screen, text::Quoted};
 
 use crate::deed::Deed;
 use crate::lesson::Effect;
-use crate::need::{Need, Outline};
+use crate::need::Need;
+use crate::outline::Outline;
 use crate::quote::quote;
+use crate::trail::Stay;
 use crate::{Identity, Layout, Typed};
 
 /// The last thing done before a screen showed.
@@ -23,6 +25,29 @@ pub(crate) struct Cause {
     pub stays: bool,
 }
 
+pub(crate) const LAUNCH: &str = "launch";
+pub(crate) const SCROLL: &str = "scroll";
+
+impl Cause {
+    pub fn is_launch(&self) -> bool {
+        self.action == LAUNCH
+    }
+
+    pub fn is_scroll(&self) -> bool {
+        self.action == SCROLL
+    }
+}
+
+/// What has been done to a form since the last tap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Form {
+    #[default]
+    Untouched,
+    Filled,
+    /// Filled in, and then scrolled or rid of the keyboard.
+    Uncovered,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct View {
     pub shown: Arc<Screen>,
@@ -33,6 +58,8 @@ pub(crate) struct View {
     pub cause: Option<Cause>,
     /// It is no screen of the map: it came and went like a spinner, or belongs to another app.
     pub passing: bool,
+    /// How long it is known to stay, unless another view follows with the same cause.
+    pub stay: Stay,
     pub needs: Vec<Need>,
     pub picture: Option<String>,
 }
@@ -43,21 +70,36 @@ pub struct Walk {
     pub(crate) views: Vec<View>,
     pub(crate) deeds: Vec<Deed>,
     pub(crate) cause: Option<Cause>,
-    /// Something was filled in since the last tap.
-    pub(crate) filled: bool,
+    pub(crate) form: Form,
 }
 
 impl Walk {
     /// The app has just started, and shows this.
     pub fn launch(&mut self, screen: &Arc<Screen>) {
-        self.cause = Some(Cause { action: "launch".to_owned(), on: None, stays: false });
-        self.filled = false;
+        self.elsewhere(LAUNCH.to_owned());
         self.see(screen);
+    }
+
+    /// The first screen of the app that it saw.
+    pub fn start(&self) -> Option<&Identity> {
+        self.views.iter().find(|view| !view.passing).map(|view| &view.identity)
+    }
+
+    /// The walk as evidence for cases that start on cleared data. They meet what the app shows only
+    /// once, so a launch speaks for theirs only if it showed the screen that one on cleared data did.
+    pub fn as_if_cleared(&self, first: Option<&Identity>) -> Self {
+        let mut walk = self.clone();
+        for view in walk.views.iter_mut().filter(|view| view.cause.as_ref().is_some_and(Cause::is_launch)) {
+            if first.is_none_or(|first| !view.identity.matches(first)) {
+                view.stay = Stay::Moment;
+            }
+        }
+        walk
     }
 
     /// What follows was not brought about by the latest step.
     pub fn resume(&mut self) {
-        (self.cause, self.filled) = (None, false);
+        (self.cause, self.form) = (None, Form::Untouched);
     }
 
     /// The app shows this now.
@@ -94,6 +136,7 @@ impl Walk {
             if self.typed.is_empty() { Arc::clone(shown) } else { Arc::new(self.typed.mask_screen(shown)) };
         let layout = Layout::of(&screen);
         let (identity, outline) = (Identity::of_layout(&layout), Outline::of(&layout));
+        let stay = if shown.loading { Stay::Moment } else { Stay::Settled };
         let (shown, cause) = (Arc::clone(shown), self.cause.clone());
         self.views.push(View {
             shown,
@@ -102,6 +145,7 @@ impl Walk {
             outline,
             cause,
             passing,
+            stay,
             needs: Vec::new(),
             picture: None,
         });
@@ -137,20 +181,31 @@ impl Walk {
         }
         trace.passing.iter().for_each(|screen| self.glimpse(screen));
         trace.after.iter().for_each(|screen| self.see(screen));
-        if let Some(conditions) = conditions.filter(|_| trace.error.is_none()) {
-            self.check(&conditions);
+        if trace.error.is_some() {
+            return;
+        }
+        conditions.inspect(|conditions| self.check(conditions));
+        match step {
+            Step::Action(Action::ScrollTo(scroll)) if trace.dispatched => self.reveal(&scroll.element, trace),
+            Step::Action(action)
+                if action.expectation().is_some_and(|expected| expected.expect_no_change) =>
+            {
+                self.check_everything();
+            }
+            _ => {}
         }
     }
 
     fn elsewhere(&mut self, action: String) {
         self.cause = Some(Cause { action, on: None, stays: false });
-        self.filled = false;
+        self.form = Form::Untouched;
     }
 
     /// Whether the screen is the app's, as are the dialogs that the system shows for it.
     pub fn is_inside(&self, screen: &Screen) -> bool {
-        let own = self.views.iter().find_map(|view| view.shown.app.as_ref());
-        screen.app.is_none() || own.is_none() || screen.app.as_ref() == own || Layout::of(screen).is_dialog
+        let own = || self.views.iter().find_map(|view| view.shown.app.as_ref());
+        screen.app.as_ref().is_none_or(|app| own().is_none_or(|own| own == app))
+            || Layout::of(screen).is_dialog
     }
 
     /// The latest action changed the picture although not the tree.
@@ -168,12 +223,39 @@ impl Walk {
         };
         let needs = Need::checks(&view.shown, &view.screen, conditions, &self.typed);
         view.needs.extend(needs);
+        if conditions.is_negative() {
+            view.stay.watch();
+        }
     }
 
     /// A judge read the whole of the latest screen.
     pub fn check_everything(&mut self) {
         if let Some(view) = self.views.last_mut() {
             view.needs.push(Need::reads(&view.screen));
+        }
+        self.watch();
+    }
+
+    /// The latest screen stayed through a quiet window.
+    pub fn watch(&mut self) {
+        if let Some(view) = self.views.last_mut() {
+            view.stay.watch();
+        }
+    }
+
+    /// A judge quoted this element, as a screen prints it. It may be on an earlier screen, like a toast.
+    pub fn cite(&mut self, line: &str) {
+        let quoted = self.views.iter().enumerate().rev().find_map(|(at, view)| {
+            let nodes = view.shown.nodes();
+            let is_it = |&index: &usize| {
+                !nodes[index].label.is_empty() && line.contains(&Quoted(&nodes[index].label).to_string())
+            };
+            Some((at, view.shown.listed().into_iter().find(is_it)?))
+        });
+        // All of the latest screen is checked anyway.
+        if let Some((at, index)) = quoted.filter(|(at, _)| at + 1 < self.views.len()) {
+            let need = Need::rests_on(&Layout::of(&self.views[at].screen), index, false);
+            self.views[at].needs.push(need);
         }
     }
 }

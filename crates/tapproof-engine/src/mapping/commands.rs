@@ -14,10 +14,11 @@ use tapproof_suite::{Case, Plan};
 
 use super::{
     Bounds, Mapping,
-    regression::{Selection, doubt},
-    store::{Stored, read_map},
+    doubts::doubts,
+    regression::Selection,
+    store::{Stored, read_map, trail},
 };
-use crate::{Job, Options, build::Built, find_suite, run::Run, stage::Stage};
+use crate::{Job, Options, Regression, build::Built, find_suite, run::Run, stage::Stage};
 
 /// How many findings the terminal shows; the map and the report have the rest.
 const FINDINGS_SHOWN: usize = 25;
@@ -109,10 +110,11 @@ pub(super) fn load(job: &Job, suite: Option<&Path>, options: Options) -> Result<
 }
 
 /// Leases a target and installs the app, once the stored files are known to be sound.
-fn open(run: &Run) -> Result<(Mapping<'_>, Stage<'_>)> {
+fn open<'r>(run: &'r Run, cases: &[Case]) -> Result<(Mapping<'r>, Stage<'r>)> {
     read_map(&run.suite.map_path())?;
     let mut stage = Stage::lease_first(run, false)?;
     let mapping = Mapping::open(run, stage.platform())?;
+    mapping.note_entries(cases);
     Built::for_stages(run, std::slice::from_ref(&stage))?.install(&mut stage)?;
     Ok((mapping, stage))
 }
@@ -135,7 +137,7 @@ pub fn readiness(
     }
     let survey = || {
         run.evidence.forget_earlier()?;
-        let (mut mapping, mut stage) = open(&run)?;
+        let (mut mapping, mut stage) = open(&run, &cases)?;
         let mut report =
             Report { targets: vec![stage.lease.target.clone()], ..Report::new(run.redact(&run.suite.name)) };
         mapping.explore(&mut stage, &cases, if deep { Reach::Forms } else { Reach::Buttons }, bounds)?;
@@ -169,8 +171,9 @@ pub fn readiness(
 /// Compares the current build with the stored map and routes, or with those of `--base`. It writes neither.
 pub fn compare_live(job: &Job, suite: Option<&Path>, options: Options) -> Result<Comparison> {
     let (run, cases) = load(job, suite, options)?;
-    let observed =
-        open(&run).and_then(|(mapping, mut stage)| Selection::observe(&mapping, &mut stage, &cases, true));
+    let observed = open(&run, &cases).and_then(|(mapping, mut stage)| {
+        Selection::observe(&mapping, &mut stage, &cases, Some(Regression::Diff))
+    });
     observed.map(|selection| selection.comparison()).map_err(|error| error.map_text(|text| run.redact(text)))
 }
 
@@ -193,17 +196,10 @@ pub fn compare_files(job: &Job, old: &Path, new: &Path, suite: Option<&Path>) ->
     if suite.is_some() || find_suite(job, None).is_ok() {
         let (run, cases) = load(job, suite, Options::default())?;
         let stored = Stored::routes_of(&run.suite, None)?;
-        let trails: Vec<_> = stored.trails().collect();
-        for case in &cases {
-            let own = || trails.iter().filter(|(route, _)| route.case == case.id);
-            let seen = own().map(|(_, trail)| trail.assess(&old, &changes));
-            let doubts = if own().next().is_none() {
-                vec![doubt(&run, case, None)]
-            } else {
-                own().map(|(route, _)| doubt(&run, case, Some(route))).collect()
-            };
-            let all =
-                doubts.into_iter().flatten().map(|doubt| Assessment::new(Impact::Unseen, doubt)).chain(seen);
+        for (case, doubt) in cases.iter().zip(doubts(&run, &cases, &stored, &stored)) {
+            let seen =
+                stored.routes(&case.id).iter().filter_map(trail).map(|trail| trail.assess(&old, &changes));
+            let all = seen.chain(doubt.map(|doubt| Assessment::new(Impact::Unseen, doubt)));
             comparison.cases.extend(
                 all.max_by_key(|assessment| assessment.impact).map(|worst| case_impact(&case.id, worst)),
             );

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tapproof_explore::{Adviser, draft::Setting};
-use tapproof_map::{AppMap, Way};
+use tapproof_map::{AppMap, Crossings, Way};
 use tapproof_protocol::{Code, Result};
 use tapproof_suite::{Case, save_draft};
 
@@ -58,7 +58,7 @@ pub fn draft(job: &Job, suite: Option<&Path>, source: &Source, options: Options)
             let titles: Vec<String> =
                 files.filter_map(|file| Case::read(&file.path()).ok()).map(|case| case.title).collect();
             setting
-                .from_gaps(&trails.iter().collect::<Vec<_>>())
+                .from_gaps(&Crossings::of(&trails))
                 .into_iter()
                 .filter(|case| !titles.contains(&case.title))
                 .collect()

@@ -1,6 +1,7 @@
 //! The App Map's part in a run: readiness, regression, and what the cases teach.
 
 mod commands;
+mod doubts;
 mod drafts;
 mod proposal;
 mod regression;
@@ -17,10 +18,11 @@ use parking_lot::Mutex;
 pub(crate) use proposal::merge;
 pub use proposal::{Accepted, accept};
 use tapproof_explore::Reach;
-use tapproof_map::{AppMap, Lesson, Level, Trail};
-use tapproof_protocol::{PlatformKind, Result, TargetKind};
+use tapproof_judge::Judgement;
+use tapproof_map::{AppMap, Entered, Lesson, Level, Trail};
+use tapproof_protocol::{PlatformKind, Result, Step, TargetKind};
 use tapproof_record::{Ending, MapReport, ReadinessReport, Record, Verdict};
-use tapproof_suite::{Case, Route, RouteScreen};
+use tapproof_suite::{Case, Item, Route, RouteScreen};
 pub use tour::Bounds;
 
 use self::{proposal::Proposal, regression::Selection, store::Stored, walks::Walks};
@@ -45,9 +47,12 @@ pub(crate) struct Mapping<'r> {
 #[derive(Default)]
 struct Gathered {
     walks: Walks,
+    entered: Entered,
     /// By case, so that the map does not depend on which worker finished first.
     lessons: BTreeMap<String, Lesson>,
     routes: BTreeMap<String, Route>,
+    /// How many attempts in a row each case has failed.
+    failures: BTreeMap<String, u32>,
 }
 
 #[derive(Default)]
@@ -77,13 +82,29 @@ impl<'r> Mapping<'r> {
         self.explored.as_ref().or(self.stored.map.as_ref())
     }
 
+    /// Notes what the cases put into fields, since an earlier run may have left it in the app.
+    fn note_entries(&self, cases: &[Case]) {
+        let (variables, entered) = (self.run.variables(), &mut self.gathered.lock().entered);
+        let items = self.run.suite.presets.values().flat_map(|preset| &preset.steps);
+        let exact =
+            items.chain(cases.iter().flat_map(|case| &case.steps)).filter_map(|item| item.exact.clone());
+        let legs = cases.iter().filter_map(|case| self.stored.route(&case.id)).flat_map(|route| &route.legs);
+        let learnt = legs.flat_map(|leg| &leg.actions).filter(|action| !action.step.starts_with("tap "));
+        for step in exact.chain(learnt.filter_map(|action| action.step.parse::<Step>().ok())) {
+            if let Ok(step) = step.expand(|name| variables.get(name).cloned()) {
+                entered.note(&step);
+            }
+        }
+    }
+
     /// Regression's look at the current build, then readiness if it is due.
     pub fn prepare(&mut self, stage: &mut Stage<'_>, cases: &[Case]) -> Result<Prepared> {
         let run = self.run;
         let mut prepared = Prepared::default();
+        self.note_entries(cases);
         if let Some(asked) = run.options.regression.or(run.options.base.is_some().then_some(None)) {
             run.job.notice("Regression mode: comparing the app with its map and routes.");
-            let selection = Selection::observe(self, stage, cases, asked == Some(Regression::Diff))?;
+            let selection = Selection::observe(self, stage, cases, asked)?;
             run.job.notice(run.redact(&selection.comparison().to_string()));
             let modes = [Regression::Affected, Regression::All, Regression::Diff];
             let chosen =
@@ -116,7 +137,7 @@ impl<'r> Mapping<'r> {
     fn needs_readiness(&self, stage: &Stage<'_>, cases: &[Case]) -> bool {
         let steered = |case: &Case| {
             let presets = self.run.suite.presets_for(case).into_iter().flat_map(|preset| &preset.steps);
-            presets.chain(&case.steps).any(|item| item.exact.is_none() && !item.only_launches())
+            presets.chain(&case.steps).any(Item::needs_runner)
                 && self.route(case).is_none_or(|route| route.legs.is_empty())
         };
         self.stored.map.as_ref().is_none_or(|map| map.format_version() < OLDEST_USABLE_FORMAT)
@@ -153,12 +174,14 @@ impl<'r> Mapping<'r> {
         }
     }
 
-    pub fn learn(&self, case: &Case, record: &Record, verdict: Verdict, played: &Played) {
+    pub fn learn(&self, case: &Case, record: &Record, judgement: &Judgement, played: &Played) {
         if !self.keeps_files() || record.ending == Ending::Interrupted {
             return;
         }
         let suite = &self.run.suite;
-        let walk = self.gathered.lock().walks.of(suite, case, record);
+        let mut walk = self.gathered.lock().walks.of(suite, case, record);
+        let judged = judgement.items().iter().filter(|item| !item.exact);
+        judged.flat_map(|item| &item.evidence).for_each(|evidence| walk.cite(&evidence.quote));
         let mut lesson = Lesson::default();
         lesson.learn(&walk, Some(&case.id), self.map());
         for pitfall in &played.pitfalls {
@@ -166,7 +189,8 @@ impl<'r> Mapping<'r> {
                 lesson.screens[at].pitfalls.push(walk.typed.mask(&pitfall.text));
             }
         }
-        let route = if verdict == Verdict::Pass {
+        let passed = judgement.verdict() == Verdict::Pass;
+        let route = if passed {
             let screens =
                 Trail::of(&walk).write().into_iter().map(|(screen, facts)| RouteScreen { screen, facts });
             Some(Route {
@@ -174,16 +198,22 @@ impl<'r> Mapping<'r> {
                 platform: self.platform.to_string(),
                 key: Route::key_for(suite, case),
                 case_digest: suite.digest(case),
-                passed: true,
+                passed,
                 legs: played.legs.clone(),
                 screens: screens.collect(),
             })
         } else {
-            self.stored.route(&case.id).map(|route| Route { passed: false, ..route.clone() })
+            self.stored.route(&case.id).cloned()
         };
         let gathered = &mut *self.gathered.lock();
+        record.entries.iter().for_each(|entry| gathered.entered.note(&entry.step));
         gathered.lessons.entry(case.id.clone()).or_default().absorb(lesson);
-        match route {
+        // A retry that passes makes up for a failure, and a later round of `--repeat` does not.
+        let failures = gathered.failures.entry(case.id.clone()).or_default();
+        if *failures <= case.retry && !matches!(record.ending, Ending::Disconnected(_)) {
+            *failures = if passed { 0 } else { *failures + 1 };
+        }
+        match route.map(|route| Route { passed: passed && *failures == 0, ..route }) {
             Some(route) => gathered.routes.insert(case.id.clone(), route),
             None => gathered.routes.remove(&case.id),
         };
@@ -194,13 +224,14 @@ impl<'r> Mapping<'r> {
         if !self.keeps_files() {
             return Ok(None);
         }
-        let Gathered { lessons, routes, .. } = std::mem::take(&mut *self.gathered.lock());
+        let Gathered { lessons, routes, entered, .. } = std::mem::take(&mut *self.gathered.lock());
         let selection = self.selection.as_ref().map(Mutex::lock);
         let updates = whole_suite && !lessons.is_empty();
         let mut seen = self.survey.clone();
         for lesson in lessons.into_values() {
             seen.absorb(lesson);
         }
+        seen.withhold(&entered);
         let taught = seen.clone();
         let drift = selection.as_ref().map(|selection| selection.conclude(&mut seen));
         // Observing an unchanged app must not make the map differ from what a plain run leaves.

@@ -3,216 +3,205 @@
 use std::collections::{BTreeMap, HashMap};
 
 use tapproof_explore::{Reach, Start};
-use tapproof_map::{AppMap, Assessment, Change, Evidence, Impact, Lesson, Trail, Walk, passages};
+use tapproof_map::{Candidate, Change, Identity, Lesson, Trail, Triage, Walk, opening_passages, passages};
 use tapproof_protocol::{Result, TargetKind};
 use tapproof_record::CaseImpact;
-use tapproof_suite::{Case, Route};
+use tapproof_suite::{Case, Reset, Suite};
 
 use super::{
     Comparison, Mapping,
-    store::Stored,
-    tour::{Bounds, is_harmless, plan, sign_in},
+    commands::case_impact,
+    doubts::doubts,
+    store::{Stored, trail},
+    tour::{Bounds, Conduct, is_harmless, plan, sign_in},
 };
-use crate::{run::Run, stage::Stage};
+use crate::{Regression, stage::Stage};
 
-/// The presets, launch arguments and setup of a case. What one setting shows is no evidence for
-/// another: a feature flag or another user's role may hide the change.
-type Setting = (Vec<String>, String);
-
-fn setting(run: &Run, case: &Case) -> Setting {
-    let state = run.suite.state_for(case);
-    let presets = run.suite.presets_for(case).into_iter().filter(|preset| !preset.steps.is_empty());
-    (
-        presets.map(|preset| preset.name.clone()).collect(),
-        format!("{:?}", (&state.launch_args, &state.launch_env, &state.setup)),
-    )
+/// The state that a case starts from. What one shows is no evidence for another: a feature flag or
+/// another user's role may hide the change.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Setting {
+    presets: Vec<String>,
+    /// The launch arguments and setup.
+    launch: String,
 }
 
-/// Why a case must run whatever the app shows.
-pub(super) fn doubt(run: &Run, case: &Case, route: Option<&Route>) -> Option<&'static str> {
-    match route {
-        None => Some("it has no route"),
-        Some(route) if route.case_digest != run.suite.digest(case) => Some("it was edited"),
-        Some(route) if !route.passed || run.history.passed(&case.id) == Some(false) => {
-            Some("it did not pass last time")
+impl Setting {
+    fn of(suite: &Suite, case: &Case) -> Self {
+        let state = suite.state_for(case);
+        let presets = suite.presets_for(case).into_iter().filter(|preset| !preset.steps.is_empty());
+        Self {
+            presets: presets.map(|preset| preset.name.clone()).collect(),
+            launch: format!("{:?}", (&state.launch_args, &state.launch_env, &state.setup)),
         }
-        Some(_) => None,
     }
 }
 
-struct Candidate {
-    setting: Setting,
-    trail: Option<Trail>,
-    doubt: Option<&'static str>,
-    /// What is known of it, until more is seen. It is final once the case has run or is cleared.
-    assessment: Option<Assessment>,
-    ran: bool,
+fn clears(suite: &Suite, case: &Case) -> bool {
+    suite.state_for(case).reset == Some(Reset::Data)
+}
+
+/// The cases of a setting are two groups in the triage, since only some start on cleared data.
+struct Groups {
+    keeping: usize,
+    clearing: usize,
+    /// The presets that reach the setting without changing data.
+    entrance: Option<Vec<String>>,
+}
+
+#[derive(Default)]
+struct Settings(BTreeMap<Setting, Groups>);
+
+impl Settings {
+    fn groups(&mut self, setting: Setting) -> &mut Groups {
+        let next = self.0.len() * 2;
+        self.0.entry(setting).or_insert(Groups { keeping: next, clearing: next + 1, entrance: None })
+    }
+
+    fn group_of(&mut self, suite: &Suite, case: &Case) -> usize {
+        let groups = self.groups(Setting::of(suite, case));
+        if clears(suite, case) { groups.clearing } else { groups.keeping }
+    }
+
+    fn offer_entrance(&mut self, suite: &Suite, presets: Vec<String>) {
+        let harmless = suite.resolve(&presets).into_iter().all(is_harmless);
+        let groups = self.groups(Setting::of(suite, &Case { presets: presets.clone(), ..Case::default() }));
+        groups.entrance = groups.entrance.take().or(harmless.then_some(presets));
+    }
+}
+
+/// How the current build is looked at.
+struct Visit {
+    /// The launch arguments and setup of a case that names none.
+    plain_launch: String,
+    /// The first launch is on cleared data.
+    starts_cleared: bool,
+    reach: Reach,
 }
 
 pub(super) struct Selection {
-    base: Option<AppMap>,
     has_base: bool,
-    order: Vec<String>,
-    candidates: HashMap<String, Candidate>,
-    evidence: BTreeMap<Setting, Evidence>,
+    ids: Vec<String>,
+    numbers: HashMap<String, usize>,
+    triage: Triage,
     /// What the exploration saw.
     observed: Lesson,
 }
 
 impl Selection {
-    /// Follows the navigation of the stored routes; `thorough` follows every other link too.
+    /// Follows the navigation of the stored routes, and for a diff every other link too. `mode` is
+    /// `None` if it is yet to be chosen.
     pub fn observe(
         mapping: &Mapping<'_>,
         stage: &mut Stage<'_>,
         cases: &[Case],
-        thorough: bool,
+        mode: Option<Regression>,
     ) -> Result<Self> {
-        let run = mapping.run;
-        let revision = run
-            .options
-            .base
-            .as_ref()
-            .map(|revision| Stored::at_revision(&run.job, &run.suite, mapping.platform, revision));
-        let revision = revision.transpose()?;
+        let thorough = mode == Some(Regression::Diff);
+        let (run, suite) = (mapping.run, &mapping.run.suite);
+        let at_revision =
+            |revision: &String| Stored::at_revision(&run.job, suite, mapping.platform, revision);
+        let revision = run.options.base.as_ref().map(at_revision).transpose()?;
         let base = revision.as_ref().unwrap_or(&mapping.stored);
-        let mut trails: HashMap<&str, Trail> =
-            base.trails().map(|(route, trail)| (route.case.as_str(), trail)).collect();
-        let mut candidate = |case: &Case| {
-            let trail = trails.remove(case.id.as_str());
-            let failed_since = mapping
-                .stored
-                .route(&case.id)
-                .is_some_and(|route| !route.passed)
-                .then_some("it did not pass last time");
-            let doubt = doubt(run, case, base.route(&case.id).filter(|_| trail.is_some())).or(failed_since);
-            (
-                case.id.clone(),
-                Candidate { setting: setting(run, case), trail, doubt, assessment: None, ran: false },
-            )
+        let mut settings = Settings::default();
+        let candidate = |(case, doubt): (&Case, _)| Candidate {
+            setting: settings.group_of(suite, case),
+            trail: base.route(&case.id).and_then(trail),
+            doubt,
         };
+        let candidates = cases.iter().zip(doubts(run, cases, base, &mapping.stored)).map(candidate).collect();
+        let entrances = [Some(Vec::new()), sign_in(suite)].into_iter().flatten().filter(|_| thorough);
+        for presets in cases.iter().map(|case| case.presets.clone()).chain(entrances) {
+            settings.offer_entrance(suite, presets);
+        }
+        let ids: Vec<String> = cases.iter().map(|case| case.id.clone()).collect();
         let mut selection = Self {
-            base: base.map.clone(),
             has_base: !base.is_empty(),
-            order: cases.iter().map(|case| case.id.clone()).collect(),
-            candidates: cases.iter().map(&mut candidate).collect(),
-            evidence: BTreeMap::new(),
+            numbers: ids.iter().cloned().zip(0..).collect(),
+            ids,
+            triage: Triage::new(candidates, settings.0.len() * 2, base.map.clone()),
             observed: Lesson::default(),
         };
-        // Each setting that can be reached without changing data is explored once.
-        let entrances = [Some(Vec::new()), sign_in(&run.suite)].into_iter().flatten().filter(|_| thorough);
-        let mut settings: BTreeMap<Setting, Option<Vec<String>>> =
-            selection.candidates.values().map(|one| (one.setting.clone(), None)).collect();
-        for presets in cases.iter().map(|case| case.presets.clone()).chain(entrances) {
-            let harmless = run.suite.resolve(&presets).into_iter().all(is_harmless);
-            let start = settings
-                .entry(setting(run, &Case { presets: presets.clone(), ..Case::default() }))
-                .or_default();
-            *start = start.take().or(harmless.then_some(presets));
-        }
-        let on_phone = stage.lease.target.kind == TargetKind::Physical;
-        if on_phone {
+        if stage.lease.target.kind == TargetKind::Physical {
             run.job.notice("A phone is not explored, so a case is left out only on what other cases see.");
-        }
-        let mut pictures = 1000;
-        for (setting, presets) in settings {
-            let trails: Vec<&Trail> = selection.trails(&setting).collect();
-            let mut evidence = Evidence::new(trails.iter().copied());
-            let passed = selection.in_order().filter(|(id, one)| {
-                one.setting == setting && base.route(id).is_some_and(|route| route.passed)
-            });
-            let passages = passages(passed.filter_map(|(_, one)| one.trail.as_ref()));
-            if let Some(presets) =
-                presets.filter(|_| selection.has_base && !on_phone && (thorough || !trails.is_empty()))
-            {
-                let reach = if thorough { Reach::Links } else { Reach::Routes };
-                let bounds = Bounds::default();
-                let bounds = Bounds { max_actions: bounds.max_actions + 3 * passages.len() as u32, ..bounds };
-                let walk = mapping.tour(
-                    stage,
-                    cases,
-                    &plan(reach, vec![Start { presets, passages }], &trails, bounds, None),
-                    &mut pictures,
-                )?;
-                evidence.add(&walk);
-                selection.observed.learn(&walk, None, base.map.as_ref());
-            }
-            selection.evidence.insert(setting, evidence);
+        } else if selection.has_base {
+            let passed = |case: usize| base.route(&cases[case].id).is_some_and(|route| route.passed);
+            let clears_data = mode.is_some() && !thorough && cases.iter().all(|case| clears(suite, case));
+            let mut conduct = Conduct { pictures: 1000, clears_data };
+            let visit = Visit {
+                plain_launch: Setting::of(suite, &Case::default()).launch,
+                // A diff leaves nothing out, so it may take the app as it finds it.
+                starts_cleared: clears_data || stage.is_own() || thorough,
+                reach: if thorough { Reach::Links } else { Reach::Routes },
+            };
+            selection.explore(settings, &visit, passed, |reach, start, trails| {
+                let mut bounds = Bounds::default();
+                bounds.max_actions += 3 * start.passages.len() as u32;
+                mapping.tour(stage, cases, &plan(reach, vec![start], trails, bounds, None), &mut conduct)
+            })?;
+            selection.observed.withhold(&mapping.gathered.lock().entered);
         }
         Ok(selection)
     }
 
-    fn in_order(&self) -> impl Iterator<Item = (&String, &Candidate)> {
-        self.order.iter().map(|id| (id, &self.candidates[id]))
-    }
-
-    fn trails(&self, setting: &Setting) -> impl Iterator<Item = &Trail> {
-        self.in_order()
-            .filter(move |(_, one)| one.setting == *setting)
-            .filter_map(|(_, one)| one.trail.as_ref())
-    }
-
-    fn assess(&self, one: &Candidate) -> Assessment {
-        let seen = || Some(self.evidence.get(&one.setting)?.assess(one.trail.as_ref()?, self.base.as_ref()));
-        match (one.assessment.clone().or_else(seen), one.doubt) {
-            (Some(seen), doubt) if doubt.is_none() || seen.impact > Impact::Unseen => seen,
-            (_, doubt) => Assessment::new(Impact::Unseen, doubt.unwrap_or("it has no route")),
-        }
-    }
-
-    /// Cases that a known change touches come before those that are only unseen.
-    pub fn next(&mut self, pending: &[&Case]) -> Option<usize> {
-        let mut unseen = None;
-        for (at, case) in pending.iter().enumerate() {
-            let assessment = self.candidates.get(&case.id).map(|one| self.assess(one));
-            match assessment.as_ref().map_or(Impact::Unseen, |assessment| assessment.impact) {
-                Impact::High | Impact::Medium => return Some(at),
-                Impact::Unseen => unseen = unseen.or(Some(at)),
-                Impact::Cleared => {}
+    /// Tours each setting by the ways of the cases that `passed`.
+    fn explore(
+        &mut self,
+        settings: Settings,
+        visit: &Visit,
+        passed: impl Fn(usize) -> bool,
+        mut tour: impl FnMut(Reach, Start, &[&Trail]) -> Result<Walk>,
+    ) -> Result<()> {
+        let mut first_screens: HashMap<String, Identity> = HashMap::new();
+        for (setting, Groups { keeping, clearing, entrance }) in settings.0 {
+            let members = || self.triage.trails(keeping).chain(self.triage.trails(clearing));
+            let trails: Vec<&Trail> = members().map(|(_, trail)| trail).collect();
+            let guides = members().filter(|(case, _)| passed(*case)).map(|(_, trail)| trail);
+            let (reach, start) = match entrance {
+                Some(presets) => (visit.reach, Start { presets, passages: passages(guides) }),
+                // Presets that may change data are not run, but their routes begin with navigation too.
+                None if setting.launch == visit.plain_launch => {
+                    (Reach::Routes, Start { presets: Vec::new(), passages: opening_passages(guides) })
+                }
+                None => continue,
+            };
+            if reach == Reach::Routes && trails.is_empty() {
+                continue;
             }
-            self.candidates.entry(case.id.clone()).and_modify(|one| one.assessment = assessment);
+            let walk = tour(reach, start, &trails)?;
+            let Some(start) = walk.start() else { continue };
+            let first = first_screens.entry(setting.launch).or_insert_with(|| start.clone());
+            self.triage.see(keeping, &walk);
+            self.triage.see(clearing, &walk.as_if_cleared(visit.starts_cleared.then_some(first)));
+            self.observed.learn(&walk, None, self.triage.map());
         }
-        unseen
+        Ok(())
+    }
+
+    /// The place among `pending` of the case to run next, if any must run.
+    pub fn next(&mut self, pending: &[&Case]) -> Option<usize> {
+        self.triage.next(&pending.iter().map(|case| self.numbers[&case.id]).collect::<Vec<_>>())
     }
 
     pub fn witness(&mut self, case: &str, walk: &Walk) {
-        let Some(one) = self.candidates.get(case) else { return };
-        let (setting, before) = (one.setting.clone(), self.assess(one));
-        self.evidence.entry(setting.clone()).or_default().add(walk);
-        for one in self.candidates.values_mut().filter(|one| one.setting == setting && !one.ran) {
-            one.assessment.take_if(|assessment| assessment.impact != Impact::Cleared);
-        }
-        // What the case itself met may be the first sight of the change.
-        let after = self
-            .candidates
-            .get(case)
-            .map(|one| self.assess(one))
-            .filter(|after| after.impact > before.impact);
-        self.candidates
-            .entry(case.to_owned())
-            .and_modify(|one| (one.ran, one.assessment) = (true, after.or(Some(before))));
+        self.triage.witness(self.numbers[case], walk);
     }
 
     fn changes(&self, seen: &Lesson) -> Vec<Change> {
-        let trails =
-            self.evidence.iter().map(|(setting, evidence)| (evidence, self.trails(setting).collect()));
-        if self.has_base {
-            tapproof_map::drift(&trails.collect::<Vec<_>>(), self.base.as_ref(), seen)
-        } else {
-            Vec::new()
-        }
+        if self.has_base { self.triage.changes(seen) } else { Vec::new() }
     }
 
     fn impacts(&self) -> Vec<CaseImpact> {
-        self.in_order().map(|(id, one)| super::commands::case_impact(id, self.assess(one))).collect()
+        self.ids.iter().zip(0..).map(|(id, case)| case_impact(id, self.triage.assess(case))).collect()
     }
 
     pub fn comparison(&self) -> Comparison {
         let mut changes = self.changes(&self.observed);
-        if let Some(base) = &self.base {
+        if let Some(base) = self.triage.map() {
             let mut now = base.clone();
             now.update(&self.observed, &jiff::ZonedDateTime::now());
-            changes
-                .extend(base.diff(&now).into_iter().filter(|change| matches!(change, Change::Score { .. })));
+            let scores = base.score().zip(now.score()).filter(|(old, new)| old != new);
+            changes.extend(scores.map(|(old, new)| Change::Score { old, new }));
         }
         Comparison {
             has_base: self.has_base,
@@ -225,7 +214,7 @@ impl Selection {
     pub fn conclude(&self, seen: &mut Lesson) -> (Vec<Change>, Vec<CaseImpact>) {
         seen.absorb(self.observed.clone());
         let changes = self.changes(seen);
-        self.base.iter().for_each(|base| seen.forget(base, &changes));
+        self.triage.map().inspect(|base| seen.forget(base, &changes));
         (changes, self.impacts())
     }
 }

@@ -37,8 +37,13 @@ impl Stored {
                 .and_then(Iterator::collect::<io::Result<Vec<_>>>)
                 .map_err(|error| Error::io(&folder, &error))?,
         };
-        for file in files.iter().filter(|file| is_route(&file.file_name().to_string_lossy(), platform)) {
-            stored.extend(Route::read(&file.path())?);
+        let mut names: Vec<String> =
+            files.iter().map(|file| file.file_name().to_string_lossy().into()).collect();
+        names.sort();
+        for name in names.iter().filter(|name| is_route(name, platform)) {
+            if let Some(route) = Route::read(&folder.join(name))? {
+                stored.add(name, route);
+            }
         }
         Ok(stored)
     }
@@ -75,35 +80,39 @@ impl Stored {
             stored.map = parse_map(&format!("{revision}:app-map.md"), bytes)?;
         }
         let names = git(&["ls-tree", "-z", "--name-only", &commit, "routes/"])?.unwrap_or_default();
-        for name in String::from_utf8_lossy(&names).split('\0').filter(|name| is_route(name, Some(platform)))
-        {
-            let bytes = show(&format!("./{name}"))?.unwrap_or_default();
-            stored.extend([Route::parse(
-                Path::new(&format!("{revision}:{name}")),
-                &String::from_utf8_lossy(&bytes),
-            )?]);
+        for path in String::from_utf8_lossy(&names).split('\0') {
+            let name = path.trim_start_matches("routes/");
+            if is_route(name, Some(platform)) {
+                let bytes = show(&format!("./{path}"))?.unwrap_or_default();
+                let shown = format!("{revision}:{path}");
+                stored.add(name, Route::parse(Path::new(&shown), &String::from_utf8_lossy(&bytes))?);
+            }
         }
         Ok(stored)
     }
 
-    fn extend(&mut self, routes: impl IntoIterator<Item = Route>) {
-        for route in routes {
-            self.routes.entry(route.case.clone()).or_default().push(route);
+    /// A copy under another name, which no run keeps up to date, gives way to the route itself.
+    fn add(&mut self, file_name: &str, route: Route) {
+        let routes = self.routes.entry(route.case.clone()).or_default();
+        match routes.iter_mut().find(|other| other.platform == route.platform) {
+            Some(copy) if file_name == Route::file_name(&route.case, &route.platform) => *copy = route,
+            Some(_) => {}
+            None => routes.push(route),
         }
     }
 
+    /// The case's routes, one for each platform.
+    pub fn routes(&self, case: &str) -> &[Route] {
+        self.routes.get(case).map_or(&[], Vec::as_slice)
+    }
+
     pub fn route(&self, case: &str) -> Option<&Route> {
-        self.routes.get(case)?.first()
+        self.routes(case).first()
     }
 
     /// Each route that this release understands, with its trail.
     pub fn trails(&self) -> impl Iterator<Item = (&Route, Trail)> {
-        self.routes.values().flatten().filter_map(|route| {
-            Some((
-                route,
-                Trail::read(route.screens.iter().map(|stop| (stop.screen.as_str(), &stop.facts[..])))?,
-            ))
-        })
+        self.routes.values().flatten().filter_map(|route| Some((route, trail(route)?)))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -111,8 +120,16 @@ impl Stored {
     }
 }
 
+pub(super) fn trail(route: &Route) -> Option<Trail> {
+    Trail::read(route.screens.iter().map(|stop| (stop.screen.as_str(), &stop.facts[..])))
+}
+
+/// Editors and macOS leave hidden files beside the ones that they touch.
 fn is_route(name: &str, platform: Option<PlatformKind>) -> bool {
-    name.ends_with(&platform.map_or_else(|| ".yaml".to_owned(), |platform| format!(".{platform}.yaml")))
+    !name.starts_with("._")
+        && !name.starts_with(".#")
+        && name
+            .ends_with(&platform.map_or_else(|| ".yaml".to_owned(), |platform| format!(".{platform}.yaml")))
 }
 
 /// `None` if there is no such file, or an empty one.

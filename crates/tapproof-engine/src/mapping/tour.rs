@@ -3,12 +3,12 @@
 use std::{sync::Arc, time::Duration};
 
 use tapproof_explore::{Adviser, Guide, Plan, Reach, Start};
-use tapproof_map::{Trail, Walk, signs_in, sounds_harmful};
+use tapproof_map::{Crossings, Trail, Walk, signs_in, sounds_harmful};
 use tapproof_protocol::{
     Action, Cancel, Code, Deadline, Error, Image, PlatformKind, Progress, Result, Step, Trace,
 };
 use tapproof_record::{Ending, Origin};
-use tapproof_screen::{Role, Screen};
+use tapproof_screen::{Conditions, Role, Screen};
 use tapproof_suite::{Case, Item, Preset, Route, Suite};
 
 use super::{Mapping, proposal::Proposal, walks::follow};
@@ -76,7 +76,16 @@ struct Tour<'a, 'r> {
     routes: Vec<(Vec<String>, Route)>,
     /// The presets whose setup has run, and the teardown that is owed for it.
     set_up: Option<(Vec<String>, Vec<String>)>,
-    pictures: &'a mut usize,
+    conduct: &'a mut Conduct,
+}
+
+/// What the tours of one command share.
+#[derive(Default)]
+pub(super) struct Conduct {
+    /// Counts the pictures kept so far, which names the next.
+    pub pictures: usize,
+    /// Each launch clears the app's data, as every case that is about to run would.
+    pub clears_data: bool,
 }
 
 impl Mapping<'_> {
@@ -95,8 +104,14 @@ impl Mapping<'_> {
         let starts = [Some(Vec::new()), sign_in(&run.suite)].into_iter().flatten();
         let starts = starts.map(|presets| Start { presets, passages: passages.clone() }).collect();
         let adviser = run.models.runner.clone().map(Adviser);
-        let walk = self.tour(stage, cases, &plan(reach, starts, &[], bounds, adviser.as_ref()), &mut 0)?;
+        let walk = self.tour(
+            stage,
+            cases,
+            &plan(reach, starts, &[], bounds, adviser.as_ref()),
+            &mut Conduct::default(),
+        )?;
         self.survey.learn(&walk, None, self.stored.map.as_ref());
+        self.survey.withhold(&self.gathered.lock().entered);
         self.survey.screens.iter_mut().for_each(|learnt| learnt.surveyed = true);
         if let Some(map) = &self.stored.map {
             let mut evidence = tapproof_map::Evidence::new(&trails);
@@ -120,17 +135,22 @@ impl Mapping<'_> {
         Ok(())
     }
 
-    /// `pictures` counts those kept so far, which names the next.
     pub(super) fn tour(
         &self,
         stage: &mut Stage<'_>,
         cases: &[Case],
         plan: &Plan,
-        pictures: &mut usize,
+        conduct: &mut Conduct,
     ) -> Result<Walk> {
+        let replays = |presets: &[String]| {
+            let mut routes =
+                cases.iter().filter(|case| case.presets == presets).filter_map(|case| self.route(case));
+            routes.find(|route| !route.legs.is_empty())
+        };
         let routes =
-            cases.iter().filter_map(|case| Some((case.presets.clone(), self.route(case)?))).collect();
-        let mut tour = Tour { stage, routes, set_up: None, pictures };
+            plan.starts.iter().filter_map(|start| Some((start.presets.clone(), replays(&start.presets)?)));
+        let routes = routes.collect();
+        let mut tour = Tour { stage, routes, set_up: None, conduct };
         let found = tapproof_explore::explore(&mut tour, plan);
         tour.tear_down();
         // Whatever follows starts the app afresh.
@@ -158,7 +178,7 @@ pub(super) fn plan<'a>(
     Plan {
         reach,
         starts,
-        trails: trails.to_vec(),
+        crossings: Crossings::of(trails.iter().copied()),
         max_actions: bounds.max_actions as usize,
         max_time,
         adviser,
@@ -195,15 +215,14 @@ impl Guide for Tour<'_, '_> {
             let attempt = Attempt::new(self.stage, REACH_TIME);
             state.setup.iter().try_for_each(|script| attempt.shell().run("the setup", script).map(drop))?;
         }
-        // Whatever reset the suite declares, only a browser that this run started loses its storage.
         let own_browser = self.stage.is_own() && self.stage.platform() == PlatformKind::Web;
         let (app, launch) = self.stage.launch_for(&state, &run.variables())?;
-        let first = self.stage.launch(app, launch, own_browser)?;
+        let first = self.stage.launch(app, launch, own_browser || self.conduct.clears_data)?;
         walk.launch(&first);
         if presets.is_empty() {
             return Ok(Some(first));
         }
-        let route = self.routes.iter().find(|(names, route)| names == presets && !route.legs.is_empty());
+        let route = self.routes.iter().find(|(names, _)| names == presets);
         let record = self.stage.reach(presets, route.map(|(_, route)| route));
         fatal(&record.ending).map_or(Ok(()), Err)?;
         record.entries.iter().for_each(|entry| follow(walk, entry));
@@ -226,14 +245,20 @@ impl Guide for Tour<'_, '_> {
         Ok(self.stage.lease.conclude(Vec::new(), Duration::ZERO, STEP_TIME)?.screen)
     }
 
+    fn watch(&mut self) -> Result<Arc<Screen>> {
+        // Any absence has the window watched, and this one always holds.
+        let absence = Conditions::texts(&[], &[format!("{:032x}", fastrand::u128(..))]);
+        Ok(self.stage.lease.conclude(vec![absence], Duration::ZERO, STEP_TIME)?.screen)
+    }
+
     fn picture(&mut self) -> Option<Image> {
         self.stage.lease.picture().ok()
     }
 
     fn keep(&mut self, picture: &Image) -> Option<String> {
-        *self.pictures += 1;
+        self.conduct.pictures += 1;
         let shard = self.stage.run.options.selection.shard.map_or(0, |shard| shard.index);
-        self.stage.run.keep_picture(&format!("explored.screens/{shard}-{}", self.pictures), picture)
+        self.stage.run.keep_picture(&format!("explored.screens/{shard}-{}", self.conduct.pictures), picture)
     }
 
     fn progress(&mut self, screens: usize, actions: usize) {

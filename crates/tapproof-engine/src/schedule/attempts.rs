@@ -109,7 +109,7 @@ fn judge(board: &Board<'_>, case: &Case, attempt: Unjudged) -> CaseReport {
     let judged = run.models.judge(&record, run.out().unwrap_or(&run.suite.dir), &name, case::timeout(case));
     let mut report = blank(run, case);
     describe(&mut report, &record, &judged.judgement);
-    board.mapping.learn(case, &record, report.verdict, &played);
+    board.mapping.learn(case, &record, &judged.judgement, &played);
     let usage = played.usage + judged.usage;
     let record = run.evidence.keep_record(&name, &record).map_err(|error| run.warn(&error.message)).ok();
     let (verdict, duration_ms) = (report.verdict, (took + started.elapsed()).as_millis() as u64);

@@ -13,6 +13,8 @@ pub struct Entry {
     pub element: Option<Element>,
     /// The indentation and the bullet.
     prefix: String,
+    /// The rating as it is spelt, which stays until it changes.
+    stamp: String,
     /// The element as it was written.
     written: String,
     /// What follows the element.
@@ -27,6 +29,7 @@ impl Entry {
             rating: Some(rating),
             element: Some(element.clone()),
             prefix: prefix.to_owned(),
+            stamp: rating.to_string(),
             written: format!(" {element}"),
             tail: String::new(),
             notes: Vec::new(),
@@ -38,13 +41,11 @@ impl Entry {
         let (rating, rest) = Rating::read(text).map_or((None, text), |(rating, rest)| (Some(rating), rest));
         let (element, tail) =
             Element::read(rest).map_or((None, rest), |(element, tail)| (Some(element), tail));
-        let rating_length = text.len() - rest.len();
-        let prefix_length = line.len() - text.len();
         Some(Self {
             rating,
             element,
-            // The rating stays as it was spelt until it changes.
-            prefix: line[..prefix_length + rating_length].to_owned(),
+            prefix: line[..line.len() - text.len()].to_owned(),
+            stamp: text[..text.len() - rest.len()].to_owned(),
             written: rest[..rest.len() - tail.len()].to_owned(),
             tail: tail.to_owned(),
             notes: Vec::new(),
@@ -55,19 +56,24 @@ impl Entry {
         self.rating.unwrap_or(Rating::SEEN)
     }
 
+    pub(crate) fn is(&self, element: &Element) -> bool {
+        self.element.as_ref().is_some_and(|own| own.is(element))
+    }
+
     pub(super) fn is_rated(&self) -> bool {
         self.rating.is_some()
     }
 
     pub(super) fn bullet(&self) -> &str {
-        self.prefix.split(['[', '［']).next().unwrap_or_default()
+        &self.prefix
     }
 
     pub(super) fn rate(&mut self, rating: Rating) {
+        let rating = self.rating.map_or(rating, |old| rating.after(old));
         if self.rating != Some(rating) {
             let gap = if self.rating.is_none() { " " } else { "" };
             self.written.insert_str(0, gap);
-            self.prefix = self.bullet().to_owned();
+            self.stamp = rating.over(&self.stamp);
             self.rating = Some(rating);
         }
     }
@@ -85,6 +91,7 @@ impl Entry {
     /// Whether it holds nothing that a person wrote, and so may be dropped.
     pub(super) fn is_generated(&self, is_screen: &impl Fn(&str) -> bool) -> bool {
         self.rating.is_some()
+            && !Rating::has_remark(&self.stamp)
             && self.notes.is_empty()
             && self.element.as_ref().is_some_and(|element| self.written == format!(" {element}"))
             && (self.tail.is_empty()
@@ -104,9 +111,7 @@ impl Entry {
     }
 
     pub(super) fn lines(&self) -> impl Iterator<Item = String> {
-        let rating = self.rating.filter(|_| self.prefix == self.bullet());
-        let rating = rating.map_or_default(|rating| rating.to_string());
-        let line = format!("{}{rating}{}{}", self.prefix, self.written, self.tail);
+        let line = format!("{}{}{}{}", self.prefix, self.stamp, self.written, self.tail);
         std::iter::once(line).chain(self.notes.iter().cloned())
     }
 }

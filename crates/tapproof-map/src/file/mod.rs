@@ -7,12 +7,14 @@ mod guide;
 mod header;
 mod notes;
 mod rating;
+mod recognise;
 mod screen;
 mod summary;
 mod syntax;
 mod transitions;
 mod update;
 mod words;
+mod writer;
 
 use std::fmt;
 

@@ -5,11 +5,15 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use super::entry::Entry;
-use super::syntax::{GENERATED, bullet, end_of_text, field, heading, indent, read_date, structural};
-use super::words::{FIELDS, IDENTIFY, Language, OPERABLE, Word};
-use crate::Identity;
+use super::syntax::{
+    GENERATED, bullet, end_of_text, field, heading, indent, read_date, remark, restamp, structural,
+};
+use super::words::{
+    DIALOG, FIELDS, FULL_SCREEN, IDENTIFY, Language, OBSERVE, OPERABLE, PATTERN, PRESENTATION, Word,
+};
 use crate::quote::{escape, quoted_texts, unescape};
 use crate::score::Tally;
+use crate::{Element, Identity};
 
 const VERIFIED: &str = "[verified";
 
@@ -50,11 +54,11 @@ impl MapScreen {
     }
 
     pub(super) fn verify(&mut self, today: Date) {
-        if self.verified() != Some(today) {
+        if self.verified() < Some(today) {
             let line = &mut self.lines[0];
             let new = format!("{VERIFIED}: {today}]");
             match stamp(line) {
-                Some(old) => line.replace_range(old, &new),
+                Some(old) => line.replace_range(old.clone(), &restamp(&new, date_in(&line[old]))),
                 None => {
                     *line = format!("{} {new}", line.trim_end().trim_end_matches("[unverified]").trim_end());
                 }
@@ -171,6 +175,16 @@ impl MapScreen {
         set_tally(&mut self.lines, tally);
     }
 
+    pub(super) fn was_named_by_a_model(&self) -> bool {
+        self.value(PATTERN).is_some_and(|description| description.ends_with(GENERATED))
+    }
+
+    /// The elements that are listed to be observed.
+    pub(crate) fn observed(&self) -> Vec<Element> {
+        let lines = self.field(OBSERVE).map_or(&[][..], |lines| &self.lines[lines][1..]);
+        lines.iter().filter_map(|line| Entry::read(line)?.element).collect()
+    }
+
     /// Whether it holds nothing that a person wrote, and so may be dropped.
     pub(super) fn is_generated(&self, is_screen: &impl Fn(&str) -> bool) -> bool {
         let Some(identity) = &self.identity else { return false };
@@ -185,7 +199,12 @@ impl MapScreen {
                     FIELDS.iter().any(|word| word.is(name)) && (value.is_empty() || value == code)
                 })
         };
-        self.lines[0].ends_with(']')
+        let heading = &self.lines[0];
+        // People correct this line, and the mark at its end does not show.
+        let presentation = self.value(PRESENTATION).map(|value| value.trim_end_matches(GENERATED));
+        stamp(heading)
+            .is_some_and(|stamp| stamp.end == heading.len() && remark(date_in(&heading[stamp])).is_empty())
+            && presentation.is_none_or(|value| DIALOG.is(value) || FULL_SCREEN.is(value))
             && self.lines.iter().enumerate().skip(1).all(generated)
             && self.entries().iter().all(|entry| entry.is_generated(is_screen))
     }
@@ -196,6 +215,11 @@ fn stamp(line: &str) -> Option<Range<usize>> {
     let lower = line.to_ascii_lowercase();
     let start = lower.rmatch_indices(VERIFIED).map(|(at, _)| at).find(|&at| !line[..at].ends_with('\\'))?;
     Some(start..start + line[start..].find(']')? + 1)
+}
+
+/// What stands where the date belongs in a heading's stamp.
+fn date_in(stamp: &str) -> &str {
+    stamp[VERIFIED.len()..stamp.len() - 1].trim_start_matches([':', '：'])
 }
 
 fn read_entries(lines: &[String]) -> Vec<Entry> {

@@ -17,11 +17,13 @@ impl AppMap {
         self.header.number("qa_readiness_score").or_else(in_summary).map(|score| score.min(100) as u8)
     }
 
+    /// The counts of the screens that the cap keeps out of the file.
+    pub(super) fn unlisted_tally(&self) -> Option<Tally> {
+        self.section(SUMMARY)?.lines.iter().find_map(|line| Tally::read(line))
+    }
+
     pub(super) fn refresh(&mut self, now: &ZonedDateTime) {
-        // The summary's own tally counts the screens that the cap keeps out of the file.
-        let unlisted =
-            self.section(SUMMARY).and_then(|section| section.lines.iter().find_map(|line| Tally::read(line)));
-        let tally: Tally = self.screens().filter_map(MapScreen::tally).chain(unlisted).sum();
+        let tally: Tally = self.screens().filter_map(MapScreen::tally).chain(self.unlisted_tally()).sum();
         self.header.set("last_updated", now.strftime("%Y-%m-%dT%H:%M:%S%:z").to_string());
         self.header.set("version", self.version().saturating_add(1));
         self.header.set("format_version", FORMAT);
@@ -49,9 +51,11 @@ impl AppMap {
             lines.insert(tally.unwrap_or(end_of_text(lines)), format!("- **{name}**: {figure}"));
             return;
         };
-        let remark = value
-            .trim_start_matches(|c: char| c.is_ascii_digit() || c == '.')
-            .trim_start_matches(['%', '％']);
+        // A number that no per cent sign follows is part of the remark.
+        let remark = value.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let bare = remark.is_empty() || remark.starts_with(" (");
+        let remark =
+            remark.trim_start().strip_prefix(['%', '％']).or(bare.then_some(remark)).unwrap_or(value);
         let remark = [Level::Ready, Level::Conditional, Level::NotReady]
             .iter()
             .find_map(|level| remark.trim_start().strip_prefix(&format!("({level})")))

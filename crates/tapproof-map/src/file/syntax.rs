@@ -41,6 +41,31 @@ pub(super) fn read_date(text: &str) -> Option<Date> {
     Date::new(year, numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?).ok()
 }
 
+/// A stamp such as `[HIGH, 2027-01-05]`, with what a person wrote in the one that it replaces. `old` is
+/// what stood where the date belongs.
+pub(super) fn restamp(stamp: &str, old: &str) -> String {
+    match remark(old) {
+        "" => stamp.to_owned(),
+        remark => format!("{}, {remark}]", stamp.trim_end_matches(']')),
+    }
+}
+
+/// What follows the date, or the word that stands for none.
+pub(super) fn remark(text: &str) -> &str {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let text = text.trim();
+    let rest = if text.starts_with(is_digit) && read_date(text).is_some() {
+        let after_number =
+            |rest| str::trim_start_matches(rest, |c| !is_digit(c)).trim_start_matches(is_digit);
+        after_number(after_number(after_number(text))).trim_start_matches('日')
+    } else {
+        let starts =
+            |word: &&str| text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+        ["unverified", "未検証"].into_iter().find(starts).map_or(text, |word| &text[word.len()..])
+    };
+    rest.trim_start_matches([',', '、', '，']).trim_start()
+}
+
 /// Where a line goes that is to follow the text of `lines`, ahead of the blank lines after it.
 pub(super) fn end_of_text(lines: &[String]) -> usize {
     lines.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1)

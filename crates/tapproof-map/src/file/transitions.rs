@@ -114,7 +114,7 @@ impl Table {
             None if old.is_empty() || Rating::read(&format!("[{old}]")).is_some() => String::new(),
             None => format!(" {old}"),
         };
-        with_cell(line, self.columns[3], &format!("{rating}{remark}"))
+        with_cell(line, self.columns[3], &format!("{}{remark}", rating.over(old)))
     }
 }
 
@@ -174,8 +174,8 @@ impl AppMap {
             let row = table.read(line);
             let key = (row.start(), row.to.clone());
             match ratings.get(&key) {
-                Some(&rating) if rating != row.rating && rating.verified.is_some() => {
-                    rows.push(table.rate(line, rating));
+                Some(rating) if rating.after(row.rating) != row.rating && rating.verified.is_some() => {
+                    rows.push(table.rate(line, rating.after(row.rating)));
                 }
                 None if (starts.contains(&key.0) || gone(&row)) && table.is_generated(line) => continue,
                 _ => rows.push(line.clone()),

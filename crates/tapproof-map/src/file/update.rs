@@ -1,47 +1,41 @@
 //! Writes a lesson into the map, within its caps.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
 use super::screen::set_tally;
-use super::words::{IN_PROGRESS, OBSERVE, PATTERN, PRESENTATION, QA_ISSUES, SCREENS, SUMMARY};
-use super::{AppMap, Entry, Language, MAX_ELEMENTS, MAX_SCREENS, MapScreen, Rating, Transition, notes};
-use crate::lesson::{Control, Learnt, Lesson, unused_name};
+use super::words::{SCREENS, SUMMARY};
+use super::writer::{Writer, has_lost};
+use super::{AppMap, Language, MAX_SCREENS, MapScreen, Transition, notes};
+use crate::lesson::{Learnt, Lesson};
 use crate::quote::escape;
 use crate::score::Tally;
-use crate::{Confidence, Element, Identity};
+use crate::titles::{Taken, is_given};
 
 impl AppMap {
     /// Applies what a run learnt, and says whether anything changed. Applying it again changes nothing.
     pub fn update(&mut self, lesson: &Lesson, now: &ZonedDateTime) -> bool {
         let before = self.to_string();
-        let today = now.date();
-        let mut names = self.match_screens(lesson, today);
-        let dropped = self.admit_screens(lesson, &mut names, today);
-        let listed: HashSet<String> = self.screens().map(|screen| screen.name().to_owned()).collect();
-        let language = self.language;
-        let mut done = HashSet::new();
-        for screen in self.screens_mut() {
-            let first_of_its_name = done.insert(screen.name().to_owned());
-            let learnt: Vec<&Learnt> = (lesson.screens.iter().zip(&names))
-                .filter(|(_, name)| first_of_its_name && name.as_deref() == Some(screen.name()))
-                .map(|(learnt, _)| learnt)
-                .collect();
-            Writer { names: &names, listed: &listed, dropped: &dropped, today, language }
-                .write(screen, &learnt);
+        let (today, language) = (now.date(), self.language);
+        let (places, dropped) = self.admit_screens(lesson, today);
+        let all: Vec<String> = self.screens().map(|screen| screen.name().to_owned()).collect();
+        let names: Vec<Option<String>> = places.iter().map(|&place| Some(all[place?].clone())).collect();
+        let mut taught: Vec<Vec<&Learnt>> = vec![Vec::new(); all.len()];
+        for (learnt, &place) in lesson.screens.iter().zip(&places) {
+            place.inspect(|&place| taught[place].push(learnt));
         }
-        self.record_moves(lesson, &names, &dropped, today);
+        let listed: HashSet<String> = all.into_iter().collect();
+        let writer = Writer { names: &names, listed: &listed, dropped: &dropped, today, language };
+        self.screens_mut().zip(&taught).for_each(|(screen, learnt)| writer.write(screen, learnt));
+        self.record_moves(lesson, &writer);
         self.record_pitfalls(lesson, &names, &dropped);
         if lesson.screens.iter().any(|learnt| learnt.surveyed) {
             let unlisted = lesson.screens.iter().zip(&names).filter(|(_, name)| name.is_none());
             let tally: Tally = unlisted.map(|(learnt, _)| learnt.tally()).sum();
-            let stored = self
-                .section(SUMMARY)
-                .is_some_and(|summary| summary.lines.iter().any(|line| Tally::read(line).is_some()));
-            if stored || tally != Tally::default() {
+            if self.unlisted_tally().is_some() || tally != Tally::default() {
                 set_tally(&mut self.section_mut(SUMMARY).lines, &tally);
             }
         }
@@ -52,104 +46,99 @@ impl AppMap {
         changed
     }
 
-    /// The map's screen for one with this identity and these labels.
-    pub(crate) fn recognise(&self, identity: &Identity, labels: &[&str]) -> Option<&MapScreen> {
-        let known = identity.closest(self.screens().filter_map(|screen| Some((screen.identity()?, screen))));
-        known.or_else(|| {
-            let described = self.screens().filter(|screen| screen.identity().is_none());
-            let fits = described.map(|screen| (screen.fit(identity.title(), labels), screen));
-            fits.filter(|(fit, _)| *fit > 0).min_by_key(|(fit, _)| Reverse(*fit)).map(|(_, screen)| screen)
-        })
-    }
-
-    /// The name in the map of each screen of the lesson that the map has already.
-    fn match_screens(&mut self, lesson: &Lesson, today: Date) -> Vec<Option<String>> {
-        let language = self.language;
-        let names = lesson.screens.iter().map(|learnt| {
-            let name = self.recognise(&learnt.identity, &learnt.labels())?.name().to_owned();
-            let screen = self.screens_mut().find(|screen| screen.name() == name)?;
-            screen.identify(&learnt.identity, language);
-            screen.verify(today);
-            Some(name)
-        });
-        names.collect()
-    }
-
-    /// Adds new screens while there is room, or a generated screen last seen before today to
-    /// make room with. Returns the names of those that went.
-    fn admit_screens(
-        &mut self,
-        lesson: &Lesson,
-        names: &mut [Option<String>],
-        today: Date,
-    ) -> HashSet<String> {
-        let mut taken: HashSet<String> = self.screens().map(|screen| screen.name().to_owned()).collect();
-        let mut spare: Vec<(Option<Date>, String)> = self
-            .screens()
-            .filter(|screen| !names.iter().flatten().any(|name| name == screen.name()))
-            .filter(|screen| {
-                screen.verified() < Some(today) || lesson.gone.iter().any(|name| name == screen.name())
-            })
-            .filter(|screen| screen.is_generated(&|name| taken.contains(name)))
-            .map(|screen| (screen.verified(), screen.name().to_owned()))
-            .collect();
-        spare.sort_by_key(|(verified, name)| (lesson.gone.contains(name), Reverse(*verified)));
-        let mut new: Vec<usize> = (0..names.len()).filter(|&index| names[index].is_none()).collect();
+    /// Adds new screens while there is room, or a spare screen to make room with. Returns the place
+    /// in the map of each screen of the lesson that has one, and the names of those that went.
+    fn admit_screens(&mut self, lesson: &Lesson, today: Date) -> (Vec<Option<usize>>, HashSet<String>) {
+        let mut places = self.recognise_all(lesson);
+        let mut new: Vec<usize> = (0..places.len()).filter(|&index| places[index].is_none()).collect();
         new.sort_by_key(|&index| Reverse(lesson.screens[index].cases.len()));
-        let mut dropped = HashSet::new();
+        let mut taken = Taken::of(self.screens().map(MapScreen::name));
         let mut count = self.screens().count();
-        while let Some((_, name)) =
-            spare.pop_if(|(_, name)| count + new.len() > MAX_SCREENS || lesson.gone.contains(name))
-        {
-            self.sections
-                .iter_mut()
-                .for_each(|section| section.screens.retain(|screen| screen.name() != name));
-            count = self.screens().count();
-            dropped.insert(name);
+        let mut dropped = HashSet::new();
+        if count + new.len() > MAX_SCREENS || !lesson.gone.is_empty() {
+            let mut spare = self.spare_screens(lesson, &places, today);
+            while let Some(name) =
+                spare.pop_if(|name| count + new.len() > MAX_SCREENS || lesson.gone.contains(name))
+            {
+                count -= 1;
+                dropped.insert(name);
+            }
         }
-        for index in new.into_iter().take(MAX_SCREENS.saturating_sub(count)) {
-            let name = unused_name(&lesson.name(index), &taken);
-            let mut screen = MapScreen::new(&name);
-            screen.identify(&lesson.screens[index].identity, self.language);
-            screen.verify(today);
-            let section = self.section_mut(SCREENS);
-            section.end_with_blank_line();
-            section.screens.push(screen);
-            taken.insert(name.clone());
-            names[index] = Some(name);
+        if !dropped.is_empty() {
+            for section in &mut self.sections {
+                section.screens.retain(|screen| !dropped.contains(screen.name()));
+            }
+            places = self.recognise_all(lesson);
         }
-        dropped
+        new.truncate(MAX_SCREENS.saturating_sub(count));
+        if !new.is_empty() {
+            let names = lesson.own_names();
+            // People may have split the screens between several sections, and the last keeps the others' places.
+            self.section_mut(SCREENS);
+            let section = self.sections.iter_mut().rfind(|section| section.kind == Some(SCREENS));
+            let Some(section) = section else { return (places, dropped) };
+            for (index, place) in new.into_iter().zip(count..) {
+                section.end_with_blank_line();
+                section.screens.push(MapScreen::new(&taken.claim(&names[index])));
+                places[index] = Some(place);
+            }
+        }
+        (places, dropped)
     }
 
-    fn record_moves(
-        &mut self,
-        lesson: &Lesson,
-        names: &[Option<String>],
-        dropped: &HashSet<String>,
-        today: Date,
-    ) {
+    /// The names of the screens that may go, the first to go last: they hold nothing of a person's,
+    /// and are gone from the app or were last seen before today.
+    fn spare_screens(&self, lesson: &Lesson, places: &[Option<usize>], today: Date) -> Vec<String> {
+        let (transitions, seen): (_, HashSet<_>) = (self.transitions(), places.iter().flatten().collect());
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        self.screens().for_each(|screen| *counts.entry(screen.name()).or_default() += 1);
+        let is_gone = |screen: &MapScreen| lesson.gone.iter().any(|name| name == screen.name());
+        let is_ours = |screen: &MapScreen| {
+            counts[screen.name()] == 1
+                && screen.is_generated(&|name| counts.contains_key(name))
+                && (screen.was_named_by_a_model()
+                    || screen
+                        .identity()
+                        .is_some_and(|identity| !is_given(screen.name(), identity, &transitions)))
+        };
+        let unseen =
+            self.screens().enumerate().filter(|(at, _)| !seen.contains(at)).map(|(_, screen)| screen);
+        let mut spare: Vec<&MapScreen> = unseen
+            .filter(|screen| (screen.verified() < Some(today) || is_gone(screen)) && is_ours(screen))
+            .collect();
+        spare.sort_by_key(|screen| (is_gone(screen), Reverse(screen.verified())));
+        spare.iter().map(|screen| screen.name().to_owned()).collect()
+    }
+
+    fn record_moves(&mut self, lesson: &Lesson, writer: &Writer) {
+        let Writer { names, listed, dropped, today, .. } = writer;
         let mut taken = Vec::new();
-        for (learnt, from) in lesson.screens.iter().zip(names) {
+        let mut taught: HashMap<&str, Vec<&Learnt>> = HashMap::new();
+        for (learnt, from) in lesson.screens.iter().zip(*names) {
             let Some(from) = from else { continue };
+            taught.entry(from).or_default().push(learnt);
             for control in learnt.controls.iter().filter(|control| !control.data) {
                 taken.extend(control.leads_to.iter().filter_map(|&to| names.get(to)?.clone()).map(|to| {
                     Transition {
                         from: from.clone(),
                         action: format!("{} {}", control.way.verb(), control.element),
                         to,
-                        rating: control.rating(today),
+                        rating: control.rating(*today),
                     }
                 }));
             }
         }
         taken.sort_by_key(|row| row.rating.verified.is_none());
         let lost = |row: &Transition| {
-            let same = lesson.screens.iter().zip(names).filter(|(_, name)| name.as_ref() == Some(&row.from));
-            let learnt: Vec<&Learnt> = same.map(|(learnt, _)| learnt).collect();
-            row.operation().is_some_and(|(_, element)| has_lost(&learnt, &element))
+            let learnt = taught.get(row.from.as_str()).map_or(&[][..], Vec::as_slice);
+            row.operation().is_some_and(|(_, element)| has_lost(learnt, &element))
         };
+        // When a person renames a screen, its rows are written again under the new name.
+        let moves: HashSet<_> = taken.iter().map(|row| (&row.action, &row.to)).collect();
+        let renamed =
+            |row: &Transition| !listed.contains(&row.from) && moves.contains(&(&row.action, &row.to));
         self.record_transitions(&taken, |row| {
-            dropped.contains(&row.from) || dropped.contains(&row.to) || lost(row)
+            dropped.contains(&row.from) || dropped.contains(&row.to) || lost(row) || renamed(row)
         });
     }
 
@@ -175,123 +164,5 @@ impl AppMap {
         self.record_issues(&issues, |line| {
             is_about(line, &dropped) || (is_about(line, &surveyed) && line.contains(needs_coordinates))
         });
-    }
-}
-
-/// Whether the screen is known to be without the element. An exploration fills nothing in and
-/// samples rows, so it cannot vouch for what only a case reaches; it can for coordinates.
-fn has_lost(learnt: &[&Learnt], element: &Element) -> bool {
-    let gone = |learnt: &&Learnt| {
-        learnt.gone.iter().any(|gone| gone.is(element)) || (learnt.surveyed && element.at.is_some())
-    };
-    learnt.iter().any(gone) && learnt.iter().all(|learnt| learnt.control(element).is_none())
-}
-
-impl Control {
-    fn rating(&self, today: Date) -> Rating {
-        match self.operated {
-            Some(confidence) => Rating { confidence, verified: Some(today) },
-            None if self.findable == Confidence::Low => {
-                Rating { confidence: Confidence::Low, verified: None }
-            }
-            None => Rating::SEEN,
-        }
-    }
-}
-
-/// Writes one screen's part of a lesson.
-struct Writer<'a> {
-    /// The map's name for each screen of the lesson.
-    names: &'a [Option<String>],
-    listed: &'a HashSet<String>,
-    dropped: &'a HashSet<String>,
-    today: Date,
-    language: Language,
-}
-
-impl Writer<'_> {
-    fn write(&self, screen: &mut MapScreen, learnt: &[&Learnt]) {
-        if learnt.is_empty() && self.dropped.is_empty() {
-            return;
-        }
-        let old = screen.entries();
-        let mut entries = old.clone();
-        for entry in &mut entries {
-            self.dropped.iter().for_each(|name| entry.unlink(name));
-        }
-        let surveyed = learnt.iter().any(|learnt| learnt.surveyed);
-        if !learnt.is_empty() {
-            self.merge_entries(&mut entries, learnt);
-        }
-        screen.set_entries(&entries, self.language);
-        let Some(first) = learnt.first() else { return };
-        let presentation = match (first.identity.is_dialog(), self.language) {
-            (true, Language::English) => "Dialog",
-            (true, Language::Japanese) => "ダイアログ",
-            (false, Language::English) => "Full screen",
-            (false, Language::Japanese) => "全画面",
-        };
-        screen.offer(PRESENTATION, presentation, self.language);
-        screen.offer(PATTERN, &first.description, self.language);
-        let headings: Vec<String> = first.headings.iter().map(ToString::to_string).collect();
-        screen.list(OBSERVE, &headings, surveyed, self.language);
-        let busy: Vec<String> = first.busy.iter().map(ToString::to_string).collect();
-        screen.list(IN_PROGRESS, &busy, false, self.language);
-        let faults =
-            learnt.iter().flat_map(|learnt| &learnt.controls).filter(|control| !control.data).filter_map(
-                |control| Some(format!("{}: {}", control.element, control.fault()?.text(self.language))),
-            );
-        screen.list(QA_ISSUES, &faults.collect::<Vec<_>>(), surveyed, self.language);
-        // A case sees only part of a screen, so it revises the counts only when it learnt more
-        // than a date.
-        let substance = |entries: &[Entry]| -> HashSet<(String, String)> {
-            entries.iter().map(|entry| (entry.text(), entry.rating().confidence.to_string())).collect()
-        };
-        if surveyed || screen.tally().is_none() || substance(&old) != substance(&entries) {
-            screen.set_tally(&learnt.iter().map(|learnt| learnt.tally()).sum());
-        }
-    }
-
-    fn merge_entries(&self, entries: &mut Vec<Entry>, learnt: &[&Learnt]) {
-        let is_screen = |name: &str| self.listed.contains(name);
-        let prefix = entries.first().map_or("  - ", Entry::bullet).to_owned();
-        entries.retain(|entry| {
-            !entry.is_generated(&is_screen)
-                || !entry.element.as_ref().is_some_and(|element| has_lost(learnt, element))
-        });
-        let controls = learnt.iter().flat_map(|learnt| &learnt.controls);
-        for control in controls.filter(|control| !control.data) {
-            let rating = control.rating(self.today);
-            let is_it =
-                |entry: &Entry| entry.element.as_ref().is_some_and(|element| element.is(&control.element));
-            let entry = match entries.iter().position(is_it) {
-                Some(index) => &mut entries[index],
-                None => entries.push_mut(Entry::new(&prefix, rating, &control.element)),
-            };
-            if control.operated.is_some() || !entry.is_rated() {
-                entry.rate(rating);
-            }
-            let mut destinations = control.leads_to.iter().filter_map(|&to| self.names.get(to)?.as_ref());
-            let stands = entry
-                .leads_to()
-                .is_some_and(|old| !is_screen(&old) || destinations.clone().any(|name| *name == old));
-            if !stands
-                && control.operated.is_some()
-                && let Some(name) = destinations.next()
-            {
-                entry.lead_to(name);
-            }
-        }
-        let usefulness = |entry: &Entry| {
-            let rating = entry.rating();
-            // Links and tabs are mostly the same on every screen; fields and buttons are this one's own.
-            let own =
-                entry.element.as_ref().is_none_or(|element| !matches!(element.role.as_str(), "link" | "tab"));
-            Reverse((rating.on(self.today).verified.is_some(), rating.verified.is_some(), own))
-        };
-        entries.sort_by_cached_key(usefulness);
-        let theirs = entries.iter().filter(|entry| !entry.is_generated(&is_screen)).count();
-        let mut room = 0..MAX_ELEMENTS.saturating_sub(theirs);
-        entries.retain(|entry| !entry.is_generated(&is_screen) || room.next().is_some());
     }
 }

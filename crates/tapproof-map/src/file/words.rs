@@ -45,6 +45,9 @@ pub(super) const QA_ISSUES: Word = Word(&["QA Issues", "QA Issues"]);
 pub(super) const FIELDS: [Word; 8] =
     [IDENTIFY, PRESENTATION, PATTERN, OPERABLE, OBSERVE, IN_PROGRESS, ON_ERROR, QA_ISSUES];
 
+pub(super) const DIALOG: Word = Word(&["Dialog", "ダイアログ"]);
+pub(super) const FULL_SCREEN: Word = Word(&["Full screen", "全画面"]);
+
 pub(super) const COLUMNS: [Word; 4] = [
     Word(&["From", "From", "遷移元"]),
     Word(&["Action", "Action", "操作"]),

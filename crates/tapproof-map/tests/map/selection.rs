@@ -1,8 +1,8 @@
 //! Which cases a change touches.
 
-use tapproof_map::{Evidence, Impact, Trail, Walk};
+use tapproof_map::{Candidate, Evidence, Impact, Trail, Triage, Walk};
 
-use crate::sketch::{EDITOR, LIST, SETTINGS, add_note, lesson, map_of, walk};
+use crate::sketch::{EDITOR, LIST, SETTINGS, add_note, lesson, map_of, screen, walk};
 
 /// The trail as a route file gives it back.
 fn stored(walk: &Walk) -> Trail {
@@ -21,8 +21,16 @@ fn impact(case: &Walk, seen: &[Walk]) -> Impact {
     evidence.assess(&trail, None).impact
 }
 
+/// Whether the case is cleared by a walk like its own, and not by `broken`.
+fn tells_apart(case: &Walk, broken: Walk) -> bool {
+    impact(case, std::slice::from_ref(case)) == Impact::Cleared && impact(case, &[broken]) != Impact::Cleared
+}
+
+/// As an exploration does where a case expects an absence.
 fn open_settings(list: &str, settings: &str) -> Walk {
-    walk(list, &[("tap --label Settings", settings)])
+    let mut walk = walk(list, &[("tap --label Settings", settings)]);
+    walk.watch();
+    walk
 }
 
 fn check_about() -> Walk {
@@ -139,4 +147,124 @@ fn two_maps_alone_give_the_impact_too() {
     assert_eq!(against(SETTINGS), Impact::Cleared);
     assert_eq!(against(&format!("{SETTINGS}\nlink Help")), Impact::Medium);
     assert_eq!(against(&SETTINGS.replace("About", "Info")), Impact::High);
+}
+
+#[test]
+fn what_is_expected_after_filling_in_or_scrolling_must_be_seen_after_that() {
+    let shop = "heading Shop\ntextbox Search; value=\nlist\n  item\n    text Coffee";
+    let filled = shop.replace("value=", "value=cof");
+    let (search, expect) = (("fill --label Search cof", filled.as_str()), "expect --text Coffee");
+    assert!(tells_apart(&walk(shop, &[search, (expect, &filled)]), walk(shop, &[])));
+    assert!(tells_apart(
+        &walk(shop, &[search, ("keyboard hide", &filled), (expect, &filled)]),
+        walk(shop, &[])
+    ));
+
+    let (top, end) = ("heading Shop\ntext Coffee", "heading Shop\ntext Tea");
+    let case = walk(top, &[("scroll-to --label Tea", end), ("expect --text Shop", end)]);
+    assert!(tells_apart(&case, walk(top, &[])), "what it scrolls to may be gone");
+    let (page, scrolled) = (format!("{top}\ntext Tea; offscreen"), format!("{top}; offscreen\ntext Tea"));
+    let case = walk(&page, &[("scroll-to --label Tea", &scrolled), ("expect --text Tea", &scrolled)]);
+    assert_eq!(impact(&case, &[walk(&page, &[])]), Impact::Cleared, "a page holds all of itself");
+}
+
+#[test]
+fn a_case_that_hides_the_keyboard_does_not_vouch_for_one_that_does_not() {
+    let covered = EDITOR.replace("id=save", "id=save; covered");
+    let (open, save) = (("tap --label \"Add note\"", EDITOR), ("tap --label Save", LIST));
+    let careful = walk(LIST, &[open, ("fill --label Note Milk", &covered), ("keyboard hide", EDITOR), save]);
+    assert!(tells_apart(&walk(LIST, &[open, ("fill --label Note Milk", EDITOR), save]), careful));
+}
+
+#[test]
+fn typing_with_no_field_chosen_relies_on_the_focus() {
+    let save = ("tap --label Save", LIST);
+    let filling = walk(EDITOR, &[("fill --label Note Milk", EDITOR), save]);
+    assert!(tells_apart(&walk(EDITOR, &[("type Milk", EDITOR), save]), filling));
+}
+
+#[test]
+fn a_second_element_that_a_loose_selector_fits_selects_the_case() {
+    let menu = "heading Menu\nlist\n  item\n    link Orders; id=open";
+    for selector in
+        ["--label Ord --label-match prefix", "--label der --label-match contains", "--id open", "--role link"]
+    {
+        let case = walk(menu, &[(&format!("tap {selector}"), SETTINGS)]);
+        let longer = format!("{menu}\n  item\n    link Order history; id=open");
+        assert!(tells_apart(&case, walk(&longer, &[("tap --label Orders", SETTINGS)])), "{selector}");
+    }
+}
+
+#[test]
+fn the_keyboard_ids_and_an_unchanged_screen_are_expectations_too() {
+    let typing = format!("{EDITOR}\nkeyboard");
+    let tap = |after| ("tap --label Note", after);
+    let case = walk(EDITOR, &[tap(typing.as_str()), ("expect --keyboard shown", &typing)]);
+    assert!(tells_apart(&case, walk(EDITOR, &[tap(EDITOR)])));
+
+    let rows = "heading Rows\ntext One; id=row\ntext Two; id=row";
+    let renamed = rows.replace("=row", "=line");
+    let case = walk(rows, &[("expect --id row --count 2", rows), ("tap --label One", LIST)]);
+    assert!(tells_apart(&case, walk(&renamed, &[("tap --label One", LIST)])));
+
+    let case = walk(LIST, &[("tap --label Settings --expect-no-change", LIST)]);
+    assert!(tells_apart(&case, open_settings(LIST, &format!("{LIST}\ntext Oops"))));
+}
+
+#[test]
+fn a_case_that_ends_in_another_app_needs_to_get_there() {
+    let leave = |app: &str| {
+        let in_app = |sketch: &str, app: &str| {
+            let mut screen = std::sync::Arc::unwrap_or_clone(screen(sketch));
+            screen.app = Some(app.to_owned());
+            std::sync::Arc::new(screen)
+        };
+        let mut walk = Walk::default();
+        walk.launch(&in_app(LIST, "notes"));
+        walk.see(&in_app("heading Help", app));
+        walk.check(&tapproof_screen::Conditions { package: Some(app.to_owned()), ..Default::default() });
+        walk
+    };
+    assert!(tells_apart(&leave("browser"), leave("store")));
+}
+
+#[test]
+fn a_toast_that_a_judge_quoted_must_be_seen_again() {
+    let judged = |toast: &str| {
+        let mut walk = walk(EDITOR, &[("tap --label Save", &format!("{LIST}\ntext {toast}"))]);
+        walk.see(&screen(LIST));
+        walk.check_everything();
+        walk.cite(&format!("text \"{toast}\""));
+        walk
+    };
+    assert!(tells_apart(&judged("Note saved"), judged("Could not save")));
+}
+
+#[test]
+fn a_change_that_one_case_meets_puts_the_others_that_it_touches_first() {
+    let note = || add_note("Milk", EDITOR, "Note saved");
+    let cases = [note(), check_about(), note(), walk(LIST, &[])];
+    let candidate = |walk| Candidate { trail: Some(stored(walk)), ..Candidate::default() };
+    let mut triage = Triage::new(cases.iter().map(candidate).collect(), 1, None);
+    assert_eq!(triage.next(&[0, 1, 2, 3]), Some(0));
+    triage.witness(0, &walk(LIST, &[("tap --label \"Add note\"", &EDITOR.replace("Save", "Done"))]));
+    assert_eq!(triage.next(&[1, 2, 3]), Some(1));
+    triage.witness(1, &check_about());
+    assert_eq!((triage.next(&[3]), triage.assess(0).impact), (None, Impact::High));
+}
+
+#[test]
+fn a_route_with_non_breaking_spaces_reads_the_same() {
+    let facts = ["uses\u{a0}Button \"Add\u{a0}note\"".to_owned(), "uses Button \"Add note\"".to_owned()];
+    let plain = Trail::read([("page \"A\"", &facts[1..])]).unwrap();
+    assert_eq!(Trail::read([("page\u{a0}\"A\"", &facts[..1])]), Some(plain));
+}
+
+#[test]
+fn what_an_app_shows_only_once_stands_in_the_way_of_every_case_that_clears_its_data() {
+    let (case, first) = (check_about(), walk("dialog Welcome\n  button Got it", &[]));
+    let later = open_settings(LIST, SETTINGS);
+    assert_eq!(impact(&case, &[later.as_if_cleared(later.start())]), Impact::Cleared);
+    assert_eq!(impact(&case, &[later.as_if_cleared(None)]), Impact::Unseen);
+    assert_ne!(impact(&case, &[later.as_if_cleared(first.start()), first]), Impact::Cleared);
 }

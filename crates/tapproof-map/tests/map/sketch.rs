@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use jiff::ZonedDateTime;
 use tapproof_map::{AppMap, Language, Lesson, Walk};
-use tapproof_protocol::{Step, Trace};
-use tapproof_screen::{Node, Rect, Role, Screen, States, Viewport, Visibility};
+use tapproof_protocol::{Action, Step, Trace};
+use tapproof_screen::{Keyboard, Node, Rect, Role, Screen, States, Viewport, Visibility};
 
-/// A node a line, as `role label; flag; flag`, nested by two spaces. A line `at URL` gives the location.
+/// A node a line, as `role label; flag; flag`, nested by two spaces. A line `at URL` gives the location,
+/// and a line `keyboard` shows that.
 pub fn screen(sketch: &str) -> Arc<Screen> {
-    let mut location = None;
+    let (mut location, mut keyboard) = (None, Keyboard::Hidden);
     let mut nodes = Vec::new();
     for line in sketch.lines().filter(|line| !line.trim().is_empty()) {
         let mut parts = line.trim().split("; ");
@@ -17,6 +18,10 @@ pub fn screen(sketch: &str) -> Arc<Screen> {
         let (role, label) = head.split_once(' ').unwrap_or((head, ""));
         if role == "at" {
             location = Some(label.to_owned());
+            continue;
+        }
+        if role == "keyboard" {
+            keyboard = Keyboard::Shown;
             continue;
         }
         let depth = u16::try_from((line.len() - line.trim_start().len()) / 2).unwrap();
@@ -36,7 +41,7 @@ pub fn screen(sketch: &str) -> Arc<Screen> {
         nodes.push(node);
     }
     let mut screen = Screen::new(nodes, Viewport::pixels(390.0, 844.0));
-    screen.location = location;
+    (screen.location, screen.keyboard) = (location, keyboard);
     Arc::new(screen)
 }
 
@@ -51,10 +56,11 @@ pub fn walk(first: &str, steps: &[(&str, &str)]) -> Walk {
         let mut trace =
             Trace { before: Some(Arc::clone(&before)), after: Some(Arc::clone(&after)), ..Trace::default() };
         if let Step::Action(action) = &step {
+            let on = if matches!(action, Action::ScrollTo(_)) { &after } else { &before };
             let found = action
                 .element()
-                .and_then(|element| element.selector.find_among(&before, Node::is_control).first().copied());
-            trace.element = found.map(|index| before.nodes()[index].clone());
+                .and_then(|element| element.selector.find_among(on, Node::is_control).first().copied());
+            trace.element = found.map(|index| on.nodes()[index].clone());
             trace.dispatched = found.is_some() || action.element().is_none();
             trace.changed = before != after;
             trace.error =

@@ -1,6 +1,6 @@
 //! What a run writes into the map, and how two maps differ.
 
-use tapproof_map::{AppMap, Lesson, Level};
+use tapproof_map::{AppMap, Entered, Lesson, Level};
 
 use crate::sketch::{EDITOR, LIST, SETTINGS, add_note, day, lesson, map_of, walk};
 
@@ -108,4 +108,102 @@ fn the_diff_names_screens_elements_transitions_and_score_but_not_dates() {
             "Readiness score 100% → 77%",
         ]
     );
+}
+
+#[test]
+fn typed_text_is_masked_in_another_letter_case_in_any_script() {
+    let steps = [("fill --label Note Привет", EDITOR), ("tap --label Save", "heading ПРИВЕТ\nbutton Edit")];
+    assert!(!map_of(&walk(EDITOR, &steps)).to_string().contains("ПРИВЕТ"));
+}
+
+#[test]
+fn what_another_case_or_run_entered_is_withheld_and_the_app_s_words_are_not() {
+    let mut entered = Entered::default();
+    for step in [
+        "fill --label Name \"Alice Smith\"",
+        "fill --label Team \"Crew bcd3fgh4jk\"",
+        "set --label Due 2031-04-09",
+        "fill --label Search Preferences",
+        "set --label Language Japanese",
+    ] {
+        entered.note(&step.parse().unwrap());
+    }
+    let home = "at http://a.test/home\nheading Home\nbutton Hello, ALICE SMITH\nbutton Leave; id=leave-alice-smith\n\
+        button Due 2031-04-09\nlink Crew zx27wvt9sr\nbutton Preferences\nbutton Japanese";
+    let team = "at http://a.test/teams/alice-smith\nheading Crew zx27wvt9sr\nbutton Invite";
+    let mut lesson = lesson(&walk(home, &[("tap --role link", team)]), None);
+    lesson.withhold(&entered);
+    let mut map = AppMap::new("App", None, tapproof_map::Language::English);
+    map.update(&lesson, &day(5));
+    let text = map.to_string();
+    assert!(["alice", "crew", "2031"].iter().all(|typed| !text.to_lowercase().contains(typed)), "{text}");
+    assert!(
+        ["Preferences", "Japanese", "Leave", "Invite", "⟨Team⟩"].iter().all(|own| text.contains(own)),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_remark_beside_a_date_or_figure_survives_and_no_date_turns_back() {
+    let visit = walk(LIST, &[("tap --label Settings", SETTINGS)]);
+    let edited = (map_of(&visit).to_string())
+        .replace("[HIGH, 2027-01-05]", "[HIGH, 2027/1/5、slow on tablets]")
+        .replace("Notes [verified: 2027-01-05]", "Notes [verified: 2027-01-05 by hand]")
+        .replace("**Operability**: 100%", "**Operability**: 2 buttons lag");
+    let mut map = AppMap::parse(&edited).unwrap();
+    assert!(map.update(&lesson(&visit, None), &day(9)));
+    let text = map.to_string();
+    assert_eq!(text.matches("[HIGH, 2027-01-09, slow on tablets]").count(), 2, "{text}");
+    assert!(
+        text.contains("[verified: 2027-01-09, by hand]") && text.contains("100% 2 buttons lag"),
+        "{text}"
+    );
+    assert!(!map.update(&lesson(&visit, None), &day(6)));
+}
+
+#[test]
+fn a_screen_that_a_person_touched_in_any_way_is_not_dropped() {
+    let old = map_of(&walk(LIST, &[("tap --label Settings", SETTINGS)])).to_string();
+    let survives = |text: String| {
+        let (mut map, mut lesson) = (AppMap::parse(&text).unwrap(), Lesson::default());
+        lesson.gone = map.screens().map(|screen| screen.name().to_owned()).collect();
+        map.update(&lesson, &day(9));
+        map.screens().count()
+    };
+    assert_eq!(survives(old.clone()), 0);
+    for (ours, theirs) in [
+        ("### Notes", "### My notebook"),
+        ("Full screen", "A sheet"),
+        ("[verified: 2027-01-05]", "[verified: 2027-01-05, on a tablet]"),
+        ("[MED, unverified]", "[MED, needs a network]"),
+        ("### Settings", "### Notes\nOurs.\n\n### Settings"),
+    ] {
+        assert!(survives(old.replacen(ours, theirs, 1)) > 0, "{theirs}");
+    }
+}
+
+#[test]
+fn a_renamed_screen_keeps_its_name_and_has_each_transition_once() {
+    let visit = walk(LIST, &[("tap --label Settings", SETTINGS)]);
+    let mut map = AppMap::parse(&map_of(&visit).to_string().replace("### Notes", "### Notebook")).unwrap();
+    map.update(&lesson(&visit, None), &day(6));
+    let rows: Vec<_> = map.transitions().into_iter().map(|row| row.from).collect();
+    assert_eq!(rows, ["Notebook"]);
+}
+
+#[test]
+fn the_diff_covers_the_elements_to_observe() {
+    let old = AppMap::parse(crate::file::FORMAT_3).unwrap();
+    let new =
+        AppMap::parse(&crate::file::FORMAT_3.replace("StaticText \"今月の支出\"", "StaticText \"合計\""))
+            .unwrap();
+    assert_eq!(old.diff(&new).len(), 2);
+}
+
+#[test]
+fn look_alikes_are_one_issue() {
+    let rows =
+        "heading Shop\nlist\n  item\n    text Tea\n    button Add\n  item\n    text Milk\n    button Add";
+    let text = map_of(&walk(rows, &[("tap --label Add --near Tea", rows)])).to_string();
+    assert_eq!(text.matches("shares its label").count(), 1, "{text}");
 }

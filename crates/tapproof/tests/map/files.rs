@@ -92,3 +92,30 @@ fn merged_shards_make_one_update() {
         "{map}"
     );
 }
+
+#[test]
+fn neither_another_case_s_text_nor_an_echoed_secret_reaches_the_map() {
+    let pocket = Pocket::empty();
+    pocket.write(
+        "tests/qa-suite.md",
+        "---\nsuite: Pocket\napp_sample: true\nsecrets: [POCKET_PASSWORD]\n---\n",
+    );
+    let add = ["tap --label \"Add note\"", "fill --label Note \"Ring the plumber\"", "tap --label Save"];
+    pocket.case("TC-1", &add, "--text plumber");
+    pocket.case("TC-2", &["tap --label Like --near \"Ring the plumber\""], "--text \"1 like\"");
+    let sign_in = [
+        "tap --label Account --role tab",
+        "fill --label Email demo@example.com",
+        "fill --label Password --secret POCKET_PASSWORD",
+        "tap --label \"Sign in\"",
+    ];
+    pocket.case("TC-3", &sign_in, "--text \"Signed in\"");
+    let phone = pocket.phone("echo-password");
+    for command in ["qa run tests", "qa readiness"] {
+        pocket.run(&format!("{command} {phone}")).ok();
+        let map = pocket.read("tests/app-map.md");
+        assert!(map.contains("Button \"Like\" (near=\"⟨Note⟩\")"), "{map}");
+        assert!(["plumber", "demo@", "tulip"].iter().all(|text| !map.contains(text)), "{map}");
+    }
+    assert!(!pocket.read("tests/routes/TC-3.sample.yaml").contains("tulip"));
+}

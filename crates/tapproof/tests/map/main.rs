@@ -3,6 +3,7 @@
 mod captures;
 mod drafts;
 mod files;
+mod left_out;
 mod pocket;
 mod readiness;
 mod regression;

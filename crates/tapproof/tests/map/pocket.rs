@@ -18,6 +18,7 @@ impl Deref for Pocket {
 impl Pocket {
     pub fn empty() -> Self {
         let home = TestHome::new().env("CI", "false").env("OPENAI_API_KEY", "unused");
+        let home = home.env("POCKET_PASSWORD", "tulip-Harbor-42");
         home.write("tests/qa-suite.md", "---\nsuite: Pocket\napp_sample: true\nreset: data\n---\n");
         Self(home)
     }
@@ -48,6 +49,12 @@ impl Pocket {
             "---\nid: {id}\ntitle: Case {id}\n---\n## Steps\n- `{steps}`\n\n## Expected\n- `expect {expected}`\n"
         );
         self.write(&format!("tests/cases/{id}.md"), text);
+    }
+
+    /// Adds lines to a case's front matter.
+    pub fn declare(&self, id: &str, lines: &str) {
+        let path = format!("tests/cases/{id}.md");
+        self.write(&path, self.read(&path).replacen("title:", &format!("{lines}\ntitle:"), 1));
     }
 
     /// The flag that names a new phone, with these variations of the app.

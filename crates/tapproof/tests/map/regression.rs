@@ -140,3 +140,23 @@ fn two_files_are_compared_with_no_target() {
     );
     assert_eq!(pocket.run("qa diff tests/app-map.md missing.md").status, 2);
 }
+
+#[test]
+fn a_change_behind_a_preset_that_presses_a_button_is_seen_and_no_data_is_cleared_for_it() {
+    let pocket = Pocket::empty();
+    pocket.write(
+        "tests/qa-suite.md",
+        "---\nsuite: Pocket\napp_sample: true\nreset: data\nprecondition_presets:\n  writing:\n    steps: ['`tap --label \"Add note\"`']\n---\n",
+    );
+    pocket.case("TC-1", &["fill --label Note Keepsake", "tap --label Save"], "--text Keepsake");
+    pocket.declare("TC-1", "preconditions: [writing]");
+    let phone = pocket.phone("");
+    pocket.run(&format!("qa run tests {phone}")).ok();
+    for command in ["qa diff", "qa run tests --regression diff"] {
+        pocket.run(&format!("{command} {phone}")).ok();
+    }
+    pocket.write("tests/other/qa-suite.md", "---\nsuite: Other\napp_sample: true\n---\n");
+    assert!(pocket.run(&format!("qa launch tests/other {phone}")).ok().stdout.contains("Keepsake"));
+    let diff = pocket.run(&format!("qa diff {}", pocket.phone("renamed-button"))).ok().stdout;
+    assert!(diff.contains("HIGH   TC-1: it uses Button \"Save\""), "{diff}");
+}

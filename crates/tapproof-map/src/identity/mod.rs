@@ -1,5 +1,7 @@
 //! Which screen this is, whatever its data, scroll position, clock or keyboard.
 
+mod catalog;
+
 use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
@@ -7,6 +9,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use tapproof_screen::{Role, Screen, States};
 
+pub(crate) use self::catalog::Catalog;
 use crate::layout::{Layout, without_numbers};
 use crate::quote::{digest, quote, unquote};
 
@@ -110,6 +113,16 @@ impl Identity {
         !self.title.is_empty() || !self.tabs.is_empty()
     }
 
+    /// Replaces each text for which `stand_in` has one.
+    pub(crate) fn withhold<'a>(&mut self, stand_in: impl Fn(&str) -> Option<&'a str>) {
+        for text in self.tabs.iter_mut().chain([&mut self.title]) {
+            stand_in(text).inspect(|stand_in| (*stand_in).clone_into(text));
+        }
+        let parts: Vec<&str> =
+            self.place.split('/').map(|part| stand_in(part).map_or(part, |_| "*")).collect();
+        self.place = parts.join("/");
+    }
+
     /// Whether both are one screen. It survives a renamed control, so it is not transitive.
     pub fn matches(&self, other: &Self) -> bool {
         self.likeness(other).is_some()
@@ -121,6 +134,7 @@ impl Identity {
         matching.min_by(|(a, _), (b, _)| b.total_cmp(a)).map(|(_, thing)| thing)
     }
 
+    /// A rule added here needs a clue in the [`Catalog`].
     fn likeness(&self, other: &Self) -> Option<f64> {
         // A keyboard may hide a tab bar, so only tabs that both show can disagree.
         let within = |a: &[String], b: &[String]| a.iter().all(|tab| b.contains(tab));
@@ -130,7 +144,7 @@ impl Identity {
             return None;
         }
         let placed_apart = self.place != other.place && !self.place.is_empty() && !other.place.is_empty();
-        if placed_apart && !differ_by_slug(&self.place, &other.place) {
+        if placed_apart && parent(&self.place).is_none_or(|own| parent(&other.place) != Some(own)) {
             return None;
         }
         let shared = self.marks.intersection(&other.marks).count();
@@ -179,9 +193,9 @@ fn share_wording(a: &str, b: &str) -> bool {
         || (start >= 7 && a[..start].split_whitespace().count() == 1 && a.chars().last() == b.chars().last())
 }
 
-/// Whether two paths differ in their last part alone, as `/notes/milk` and `/notes/eggs` do.
-fn differ_by_slug(a: &str, b: &str) -> bool {
-    matches!((a.rsplit_once('/'), b.rsplit_once('/')), (Some((a, _)), Some((b, _))) if a == b && !a.is_empty())
+/// What paths such as `/notes/milk` and `/notes/eggs` have in common.
+fn parent(place: &str) -> Option<&str> {
+    place.rsplit_once('/').map(|(parent, _)| parent).filter(|parent| !parent.is_empty())
 }
 
 /// The part of a location that names a screen: no origin, which differs between machines, and no query or id.

@@ -1,57 +1,21 @@
-//! What a case needs of a screen, as its route stores it: one fact a line, with typed text and
-//! field values left out.
+//! What a case needs of a screen, with typed text and field values left out.
 
-use std::collections::BTreeSet;
-use std::fmt;
+mod text;
+
+use std::collections::HashSet;
 
 use tapproof_screen::text::fold;
-use tapproof_screen::{Conditions, Node, Point, Role, Screen, States, Visibility};
+use tapproof_screen::{
+    Conditions, Keyboard, LabelMatch, Node, Point, Role, Screen, Selector, States, Visibility,
+};
 
-use crate::layout::{Layout, without_numbers};
+use crate::layout::Layout;
+use crate::outline::UNLABELLED;
 use crate::quote::digest;
 use crate::{Element, Typed};
 
-/// The controls that a screen has whatever its data, each with whether it is disabled.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Outline(pub BTreeSet<(Element, bool)>);
-
-pub(crate) const UNLABELLED: &str = "⟨unlabelled⟩";
-
-impl Outline {
-    pub fn of(layout: &Layout) -> Self {
-        let part = |index: usize| {
-            let speaker = layout.speaker(index);
-            let label = Some(without_numbers(&layout.label(speaker))).filter(|label| !label.is_empty());
-            let role = layout.node(speaker).role.to_string();
-            let element =
-                Element { role, label: label.unwrap_or_else(|| UNLABELLED.to_owned()), ..Element::default() };
-            (element, layout.node(index).is(States::DISABLED))
-        };
-        let fixed = |&index: &usize| layout.is_fixed(index) && layout.is_fixed(layout.speaker(index));
-        Self(layout.controls().filter(fixed).map(part).collect())
-    }
-
-    pub fn read(mut text: &str) -> Option<Self> {
-        let mut outline = Self::default();
-        while !text.is_empty() {
-            let (element, rest) = Element::read(text)?;
-            let after = rest.strip_prefix(" disabled");
-            outline.0.insert((element, after.is_some()));
-            text = after.unwrap_or(rest).trim_start_matches(", ");
-        }
-        Some(outline)
-    }
-}
-
-impl fmt::Display for Outline {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = self
-            .0
-            .iter()
-            .map(|(element, disabled)| format!("{element}{}", if *disabled { " disabled" } else { "" }));
-        f.write_str(&parts.collect::<Vec<_>>().join(", "))
-    }
-}
+/// The label of a selector that has none.
+const ANY_LABEL: &str = "⟨any⟩";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Need {
@@ -65,12 +29,26 @@ pub(crate) enum Need {
         /// The case brought it into view first.
         scrolled: bool,
     },
+    /// The case picks an element by this id, role or part of a label, so no second one may fit.
+    Picks {
+        sought: Element,
+        by: Option<LabelMatch>,
+    },
     /// The case's expectation rests on it. The digest covers its whole text, its value and its state.
-    Checks { element: Element, state: u32 },
+    Checks {
+        element: Element,
+        state: u32,
+    },
     /// The case expects a text of this length and digest to be absent.
-    Lacks { length: usize, text: u32 },
+    Lacks {
+        length: usize,
+        text: u32,
+    },
     /// The case counted elements, or a judge read the screen: the digest of all that it says.
     Reads(u32),
+    /// The case expects this app in front.
+    App(String),
+    Keyboard(Keyboard),
 }
 
 impl Need {
@@ -80,13 +58,21 @@ impl Need {
         target: &tapproof_protocol::Element,
         chosen: Option<&str>,
         typed: &Typed,
-    ) -> Self {
+    ) -> impl Iterator<Item = Self> + use<> {
+        let selector = &target.selector;
+        let loose = !selector.is_empty() && (selector.label.is_none() || selector.label_match.is_some());
+        let picks = loose.then(|| {
+            let mut sought = Element::sought(selector, typed);
+            sought.label =
+                selector.label.as_ref().map_or(ANY_LABEL.into(), |_| fold(&sought.label)).into_owned();
+            Self::Picks { sought, by: selector.label_match.filter(|&by| by != LabelMatch::Exact) }
+        });
         let node = layout.node(index);
         let element = Element {
             role: node.role.to_string(),
             label: layout.label(index),
             at: target.at.map(|at| (at.x as i32, at.y as i32)),
-            ..Element::sought(&target.selector, typed)
+            ..Element::sought(selector, typed)
         };
         let centre = node.bounds.center();
         let nameless = element.label.is_empty() && element.id.is_empty() && element.at.is_none();
@@ -97,7 +83,13 @@ impl Need {
         };
         let option =
             chosen.filter(|_| !node.options.is_empty()).map(|option| digest(fold(option).as_bytes()));
-        Self::Uses { twins: twins(layout.screen, &element), element, option, scrolled: false }
+        std::iter::once(Self::Uses {
+            twins: twins(layout.screen, &element),
+            element,
+            option,
+            scrolled: false,
+        })
+        .chain(picks)
     }
 
     pub fn lacks(text: &str) -> Self {
@@ -106,10 +98,20 @@ impl Need {
     }
 
     pub fn reads(screen: &Screen) -> Self {
-        let nodes = screen.listed().into_iter().map(|index| &screen.nodes()[index]);
-        let states =
-            nodes.filter(|node| !node.is(States::AMBIENT)).flat_map(|node| state(node).to_le_bytes());
-        Self::Reads(digest(&states.collect::<Vec<u8>>()))
+        Self::Reads(whole_state(screen))
+    }
+
+    /// The node as it is now. Its id counts only `by_id`.
+    pub fn rests_on(layout: &Layout, index: usize, by_id: bool) -> Self {
+        let node = layout.node(index);
+        let label = Some(layout.label(index)).filter(|label| !label.is_empty());
+        let element = Element {
+            role: node.role.to_string(),
+            label: label.unwrap_or_else(|| UNLABELLED.to_owned()),
+            id: node.id.clone().filter(|_| by_id).unwrap_or_default(),
+            ..Element::default()
+        };
+        Self::Checks { element, state: state(node) }
     }
 
     /// What it takes for `conditions` to hold as they did on `shown`, of which `screen` is the masked copy.
@@ -122,15 +124,17 @@ impl Need {
         let mut needs: Vec<Self> =
             conditions.not_text.iter().map(|text| Self::lacks(&typed.mask(text))).collect();
         let selector = &conditions.element;
+        let counts = conditions.gone || conditions.count.is_some() || selector.near.is_some();
         match &selector.label {
             Some(label) if conditions.gone => needs.push(Self::lacks(&typed.mask(label))),
-            _ if conditions.gone || conditions.count.is_some() || selector.near.is_some() => {
-                needs.push(Self::reads(screen));
-            }
-            _ if !selector.is_empty() || conditions.value.is_some() => {
-                witnesses.push(of_element.evidence(shown));
-            }
+            _ if counts => needs.push(Self::reads(screen)),
             _ => {}
+        }
+        let found = of_element.evidence(shown);
+        // What the screen says does not cover ids.
+        let names_one = !selector.is_empty() || conditions.value.is_some();
+        if if counts { selector.id.is_some() && !found.is_empty() } else { names_one } {
+            witnesses.push(found);
         }
         for witnesses in witnesses {
             // Any one of them satisfies the case, and the shortest says least that is beside the point.
@@ -138,27 +142,50 @@ impl Need {
                 witnesses.into_iter().filter(in_front).min_by_key(|&index| screen.nodes()[index].label.len());
             needs.push(witness.map_or_else(
                 || Self::reads(screen),
-                |index| {
-                    let node = layout.node(index);
-                    let label = Some(layout.label(index))
-                        .filter(|label| !label.is_empty())
-                        .unwrap_or_else(|| UNLABELLED.to_owned());
-                    let id = node.id.clone().filter(|_| selector.id.is_some()).unwrap_or_default();
-                    Self::Checks {
-                        element: Element { role: node.role.to_string(), label, id, ..Element::default() },
-                        state: state(node),
-                    }
-                },
+                |index| Self::rests_on(&layout, index, selector.id.is_some()),
             ));
         }
+        needs.extend(conditions.package.clone().map(Self::App));
+        needs.extend(conditions.keyboard.map(Self::Keyboard));
         needs
+    }
+
+    /// The same need, of a case that first brings the element into view.
+    pub fn after_scrolling(&self) -> Self {
+        let mut need = self.clone();
+        if let Self::Uses { scrolled, .. } = &mut need {
+            *scrolled = true;
+        }
+        need
+    }
+
+    /// Whether it comes of an expectation rather than of an action.
+    pub fn is_check(&self) -> bool {
+        !matches!(self, Self::Uses { .. } | Self::Picks { .. })
+    }
+
+    /// Whether something that appears can break it.
+    pub fn denies(&self) -> bool {
+        matches!(self, Self::Lacks { .. } | Self::Reads(_))
     }
 
     pub fn element(&self) -> Option<&Element> {
         match self {
             Self::Uses { element, .. } | Self::Checks { element, .. } => Some(element),
-            Self::Lacks { .. } | Self::Reads(_) => None,
+            _ => None,
         }
+    }
+
+    /// What is among the [`Self::digests`] of each screen that meets it.
+    pub fn digest(&self) -> Option<u32> {
+        match self {
+            Self::Checks { state, .. } | Self::Reads(state) => Some(*state),
+            _ => None,
+        }
+    }
+
+    pub fn digests(screen: &Screen) -> HashSet<u32> {
+        screen.nodes().iter().map(state).chain([whole_state(screen)]).collect()
     }
 
     pub fn is_met(&self, screen: &Screen) -> bool {
@@ -182,8 +209,17 @@ impl Need {
                 let alone = !element.near.is_empty() || twins(screen, element) <= *before;
                 alone && matches!(found[..], [index] if usable(&nodes[index]))
             }
+            Self::Picks { sought, by } => {
+                let given =
+                    |text: &String| Some(text.clone()).filter(|text| !text.is_empty() && text != ANY_LABEL);
+                let [label, id, near] = [&sought.label, &sought.id, &sought.near].map(given);
+                let selector =
+                    Selector { label, label_match: *by, role: Role::named(&sought.role), id, near };
+                selector.find_among(screen, Node::is_control).len() <= 1
+            }
             Self::Checks { element, state: expected } => nodes.iter().any(|node| {
-                node.visibility != Visibility::Behind
+                node.is_app()
+                    && node.visibility != Visibility::Behind
                     && state(node) == *expected
                     && (element.id.is_empty() || node.id.as_ref() == Some(&element.id))
             }),
@@ -193,34 +229,9 @@ impl Need {
                 };
                 !screen.is_blank() && !screen.partial && !screen.texts().any(holds)
             }
-            Self::Reads(_) => Self::reads(screen) == *self,
-        }
-    }
-
-    pub fn read(line: &str) -> Option<Self> {
-        let hex = |text: &str| u32::from_str_radix(text.trim(), 16).ok();
-        let (verb, rest) = line.split_once(' ')?;
-        match verb {
-            "uses" => {
-                let (element, rest) = Element::read(rest)?;
-                let detail = |name: &str| rest.split(", ").find_map(|part| part.strip_prefix(name));
-                let twins = detail("one of ").map_or(Some(1), |count| count.parse().ok())?;
-                let option = detail("option ").map_or(Some(None), |option| hex(option).map(Some))?;
-                Some(Self::Uses { element, twins, option, scrolled: detail("scrolled to").is_some() })
-            }
-            "checks" => {
-                let (element, rest) = Element::read(rest)?;
-                Some(Self::Checks { element, state: hex(rest.strip_prefix(", state ")?)? })
-            }
-            "lacks" => {
-                let (length, text) = rest.strip_prefix("text ")?.split_once(':')?;
-                Some(Self::Lacks {
-                    length: length.parse().ok().filter(|&length| length > 0)?,
-                    text: hex(text)?,
-                })
-            }
-            "reads" => hex(rest.strip_prefix("everything, state ")?).map(Self::Reads),
-            _ => None,
+            Self::Reads(state) => whole_state(screen) == *state,
+            Self::App(app) => screen.app.as_ref() == Some(app),
+            Self::Keyboard(keyboard) => screen.keyboard == *keyboard,
         }
     }
 }
@@ -247,20 +258,8 @@ fn state(node: &Node) -> u32 {
     )
 }
 
-impl fmt::Display for Need {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Uses { element, twins, option, scrolled } => {
-                write!(f, "uses {element}")?;
-                if *twins > 1 {
-                    write!(f, ", one of {twins}")?;
-                }
-                option.iter().try_for_each(|option| write!(f, ", option {option:08x}"))?;
-                f.write_str(if *scrolled { ", scrolled to" } else { "" })
-            }
-            Self::Checks { element, state } => write!(f, "checks {element}, state {state:08x}"),
-            Self::Lacks { length, text } => write!(f, "lacks text {length}:{text:08x}"),
-            Self::Reads(state) => write!(f, "reads everything, state {state:08x}"),
-        }
-    }
+fn whole_state(screen: &Screen) -> u32 {
+    let nodes = screen.listed().into_iter().map(|index| &screen.nodes()[index]);
+    let states = nodes.filter(|node| !node.is(States::AMBIENT)).flat_map(|node| state(node).to_le_bytes());
+    digest(&states.collect::<Vec<u8>>())
 }
