@@ -76,3 +76,20 @@ fn read(path: &Path) -> BTreeMap<String, Past> {
     let stored = fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<Stored>(&bytes).ok());
     stored.filter(|stored| stored.format_version == VERSION).unwrap_or_default().cases
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_stored_in_format_1_are_still_read() {
+        let (cache, suite) = (tempfile::tempdir().unwrap(), Suite::default());
+        let stored = r#"{"formatVersion":1,"cases":{"TC-1":{"durationsMs":[900,100,400],"passed":true}}}"#;
+        fs::write(History::open(cache.path(), &suite, true).path, stored).unwrap();
+        let history = History::open(cache.path(), &suite, true);
+        assert_eq!(
+            (history.duration("TC-1"), history.passed("TC-1")),
+            (Some(Duration::from_millis(400)), Some(true))
+        );
+    }
+}

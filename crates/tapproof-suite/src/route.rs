@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{Problem, Result};
+use crate::yaml::Value;
 use crate::{Case, Suite, save, source, suite, yaml};
 
 const FORMAT_VERSION: u32 = 1;
@@ -91,11 +92,17 @@ impl Route {
             "Restore the file from version control, or delete it to have the case learnt afresh.";
         let text = source::clean(path, text)?;
         // The same limits as for front matter.
-        yaml::parse_strictly(path, &text)?;
-        let version = text
-            .lines()
-            .zip(1..)
-            .find_map(|(text, line)| Some((text.strip_prefix("format_version:")?, line)));
+        let entries = match yaml::parse_strictly(path, &text)?.value {
+            Value::Map(nodes) => nodes,
+            _ => Vec::new(),
+        };
+        let version =
+            entries.as_chunks().0.iter().find_map(|[key, value]| match (&key.value, &value.value) {
+                (Value::Text(name), Value::Text(version)) if name == "format_version" => {
+                    Some((version, key.line))
+                }
+                _ => None,
+            });
         let Some((version, line)) = version else {
             return Err(Problem::new(path, 1, "the route has no `format_version`", RELEARN).into());
         };

@@ -39,3 +39,12 @@ fn writing_changes_only_what_differs_and_spares_what_it_cannot_read() {
     assert!(route.write(&tests).is_err());
     assert_eq!(std::fs::read_to_string(path).unwrap(), "format_version: 9");
 }
+
+#[test]
+fn the_version_is_read_as_yaml() {
+    let (path, text) = (std::path::Path::new("route.yaml"), include_str!("fixtures/route-1.yaml"));
+    for version in ["format_version: 1  # mine", "format_version: \"1\""] {
+        let edited = text.replace("format_version: 1", version);
+        assert_eq!(Route::parse(path, &edited).unwrap(), Route::parse(path, text).unwrap());
+    }
+}
