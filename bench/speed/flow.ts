@@ -40,17 +40,21 @@ export async function flow(rig: Rig): Promise<void> {
   for (const [app, folder] of Object.entries(APPS)) {
     await using ours = await rig.tapproof(`${origin}/todomvc/${folder}/`);
     await using peer = await rig.agentBrowser(`${origin}/todomvc/${folder}/`);
+    await using flagged = await rig.agentBrowser(`${origin}/todomvc/${folder}/`, rig.sameFlags);
+    const batch = (tool: Tool) => () => rig.shell.run(`${tool.line("batch", "--bail")} < ${quote([peerBatch])}`);
     const [us, them] = [cycling(() => ours.run(...words(verb(CLEAR)))), cycling(() => peer.run(...peerWords(CLEAR)))];
     const times = await race(rig.rounds, {
       ours: us(() => rig.shell.run(chain(ours, ourCommands))),
       waits: them(() => rig.shell.run(chain(peer, peerCommands(waitFor)))),
       snapshots: them(() => rig.shell.run(chain(peer, peerCommands(() => ["snapshot"])))),
       ourBatch: us(() => rig.shell.run(`${ours.line("batch")} < ${quote([ourBatch])}`)),
-      peerBatch: them(() => rig.shell.run(`${peer.line("batch", "--bail")} < ${quote([peerBatch])}`)),
+      peerBatch: them(batch(peer)),
+      flaggedBatch: cycling(() => flagged.run(...peerWords(CLEAR)))(batch(flagged)),
     });
     versus(`${app}, a process a command`, times.ours, "agent-browser, checking by `wait --fn`", times.waits, 2);
     versus(`${app}, a process a command`, times.ours, "agent-browser, reading a snapshot a step", times.snapshots, 2);
     versus(`${app}, one \`batch\``, times.ourBatch, "agent-browser, one `batch`", times.peerBatch, 2);
+    versus(`${app}, one \`batch\``, times.ourBatch, "the same, with every flag of tapproof's", times.flaggedBatch);
   }
 }
 

@@ -31,8 +31,10 @@ export class Rig extends AsyncDisposableStack {
     NO_UPDATE_NOTIFIER: "1",
   };
   readonly shell = this.use(new Shell(this.folder, this.env));
-  /** The browser that tapproof chose, with the flags that tapproof gives it. */
+  /** The browser that tapproof chose, with its flags but the one for drawing on demand, which no peer does. */
   readonly sameBrowser = join(this.folder, "same-browser");
+  /** The same with that flag too. */
+  readonly sameFlags = join(this.folder, "same-flags");
   readonly binary: string;
   readonly rounds: number;
   /** The browser's name and version. */
@@ -54,9 +56,11 @@ export class Rig extends AsyncDisposableStack {
     const noted = join(this.folder, "flags");
     this.script("recorded-browser", `printf '%s\\n' "$@" > ${quote([noted])}\nexec ${quote([program])} "$@"`);
     await using _ = await this.tapproof("about:blank");
-    const own = /^--(run-all-compositor-stages|remote-debugging|user-data-dir|no-startup-window|$)|^$/;
+    const own = /^--(remote-debugging|user-data-dir|no-startup-window|$)|^$/;
     const flags = readFileSync(noted, "utf8").split("\n").filter((flag) => !own.test(flag));
-    this.script("same-browser", `exec ${quote([program])} "$@" ${quote(flags)}`);
+    const launcher = (name: string, given: string[]) => this.script(name, `exec ${quote([program])} "$@" ${quote(given)}`);
+    launcher("same-flags", flags);
+    launcher("same-browser", flags.filter((flag) => !flag.startsWith("--run-all-compositor-stages")));
   }
 
   write(path: string, text: string, mode?: number): string {

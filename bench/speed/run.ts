@@ -5,10 +5,12 @@
 // It installs the peers and pages from their registries and, unless a binary is named, builds tapproof.
 
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { install } from "../../examples/apps/install.ts";
+import { android } from "../android/android.ts";
 import { floor, idle, snapshot } from "./commands.ts";
 import { bytes, flow, mcp } from "./flow.ts";
 import { miniwob } from "./miniwob.ts";
@@ -17,7 +19,24 @@ import { scale } from "./scale.ts";
 import { suite } from "./suite.ts";
 import { wrong } from "./wrong.ts";
 
-const PARTS: Record<string, (rig: Rig) => Promise<void>> = { flow, mcp, bytes, snapshot, floor, idle, suite, wrong, scale, miniwob };
+const root = join(import.meta.dirname, "../..");
+
+/** Runs a benchmark that is a program of its own. */
+function program(title: string, command: string, args: string[], env = process.env): void {
+  console.log(`\n### ${title}\n`);
+  execFileSync(command, args, { cwd: root, env, stdio: "inherit" });
+}
+
+async function map(): Promise<void> {
+  program("The App Map alone", "cargo", ["run", "--quiet", "--release", "--package", "tapproof-map", "--example", "timing"]);
+}
+
+async function mirror(rig: Rig): Promise<void> {
+  if (!existsSync(join(root, "node_modules"))) execFileSync("npm", ["ci"], { cwd: root, stdio: ["ignore", 2, 2] });
+  program("The panel's mirror", process.execPath, ["bench/panel/mirror.ts"], { ...process.env, TAPPROOF_BIN: rig.binary });
+}
+
+const PARTS: Record<string, (rig: Rig) => Promise<void>> = { flow, mcp, suite, bytes, snapshot, floor, idle, wrong, miniwob, scale, map, android, mirror };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -28,7 +47,6 @@ if (positionals.some((part) => !(part in PARTS)) || !(Number(values.rounds) >= 1
   process.exit(2);
 }
 
-const root = join(import.meta.dirname, "../..");
 install(join(root, "examples"));
 // Only MiniWoB++'s pages are needed, not the libraries that drive them.
 install(import.meta.dirname, ["--no-deps"]);
