@@ -1,4 +1,4 @@
-// Reproduces the tables of docs/performance.md, on Linux.
+// Reproduces the tables of docs/performance.md, on Linux with Chromium and adb.
 //
 //   node bench/speed/run.ts [PART…] [--rounds 15] [--binary PATH]
 //
@@ -21,19 +21,14 @@ import { wrong } from "./wrong.ts";
 
 const root = join(import.meta.dirname, "../..");
 
-/** Runs a benchmark that is a program of its own. */
-function program(title: string, command: string, args: string[], env = process.env): void {
-  console.log(`\n### ${title}\n`);
-  execFileSync(command, args, { cwd: root, env, stdio: "inherit" });
-}
-
 async function map(): Promise<void> {
-  program("The App Map alone", "cargo", ["run", "--quiet", "--release", "--package", "tapproof-map", "--example", "timing"]);
+  execFileSync("cargo", ["run", "--quiet", "--release", "--package", "tapproof-map", "--example", "timing"], { cwd: root, stdio: "inherit" });
 }
 
 async function mirror(rig: Rig): Promise<void> {
   if (!existsSync(join(root, "node_modules"))) execFileSync("npm", ["ci"], { cwd: root, stdio: ["ignore", 2, 2] });
-  program("The panel's mirror", process.execPath, ["bench/panel/mirror.ts"], { ...process.env, TAPPROOF_BIN: rig.binary });
+  console.log("\n### The panel's mirror\n");
+  execFileSync(process.execPath, ["bench/panel/mirror.ts"], { cwd: root, env: { ...process.env, TAPPROOF_BIN: rig.binary }, stdio: "inherit" });
 }
 
 const PARTS: Record<string, (rig: Rig) => Promise<void>> = { flow, mcp, suite, bytes, snapshot, floor, idle, wrong, miniwob, scale, map, android, mirror };

@@ -13,6 +13,7 @@ mod idle;
 mod listing;
 mod locate;
 mod mirror;
+mod person;
 mod picture;
 mod privacy;
 mod refs;

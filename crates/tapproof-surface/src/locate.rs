@@ -108,13 +108,19 @@ impl Session {
         if screen.motion != Motion::Still && since.elapsed() < AT_REST {
             return Ok(error(Code::ElementMoving, "keeps moving"));
         }
-        Ok(match self.call(|driver| driver.aim(screen, node, budget.for_driver()))? {
+        Ok(match self.aim(screen, node, budget)? {
             Aim::At(point) => Ok(point),
             Aim::Offscreen => error(Code::ElementOffscreen, "is off screen"),
-            Aim::Covered(by) => {
-                error(Code::ElementCovered, &format!("is covered by {}", self.privacy.redactor.redact(&by)))
-            }
+            Aim::Covered(by) => error(Code::ElementCovered, &format!("is covered by {by}")),
             Aim::Changed => error(Code::ElementMoving, "keeps changing"),
+        })
+    }
+
+    /// Where a finger reaches the node. The name of what covers it is cut only once it has been redacted.
+    pub fn aim(&self, screen: &Screen, node: &Node, budget: &Budget) -> Result<Aim> {
+        Ok(match self.call(|driver| driver.aim(screen, node, budget.for_driver()))? {
+            Aim::Covered(by) => Aim::Covered(shorten(&self.privacy.redactor.redact(&by), 60).into()),
+            aim => aim,
         })
     }
 

@@ -31,9 +31,7 @@ impl Act<'_> {
                 Ok(index) => {
                     let node = &screen.nodes()[index];
                     self.trace.element = Some(node.clone());
-                    let aim =
-                        self.session.call(|driver| driver.aim(&screen, node, self.budget.for_driver()))?;
-                    let failure = match aim {
+                    let failure = match self.session.aim(&screen, node, self.budget)? {
                         Aim::At(_) => break,
                         Aim::Changed if node.visibility == Visibility::Visible => break,
                         Aim::Covered(by) => {

@@ -6,16 +6,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tapproof_protocol::{
-    Action, App, Code, Conclusion, Control, Crash, Deadline, Error, Image, LogLine, Redactor, Result,
-    Secrets, Trace, Wait,
+    Action, App, Code, Conclusion, Control, Crash, Error, Image, LogLine, Redactor, Result, Secrets, Trace,
+    Wait,
 };
-use tapproof_screen::{Conditions, ConnectionState, Point, Screen, text::shorten};
+use tapproof_screen::{Conditions, ConnectionState, Screen, text::shorten};
 
 use crate::{
-    Budget, Driver, Effect, Exposure, FrameSink, Health, Input, Lifecycle, Listing, MirrorGuard, Runtime,
-    TouchPhase,
+    Budget, Driver, Effect, Exposure, FrameSink, Health, Lifecycle, Listing, MirrorGuard, Runtime,
     act::Act,
     developed, idle, mirror,
     session::{Board, Session},
@@ -24,13 +23,11 @@ use crate::{
     wait,
 };
 
-/// A finger that reports nothing for this long has lifted; its tab may have been closed.
-const TOUCH_EXPIRY: Duration = Duration::from_secs(5);
 const LOG_LINES: usize = 200;
 
 pub struct Surface {
-    session: Arc<Mutex<Session>>,
-    board: Arc<Mutex<Board>>,
+    pub(crate) session: Arc<Mutex<Session>>,
+    pub(crate) board: Arc<Mutex<Board>>,
     /// Tells the idle watcher that a command has just ended.
     ended: mpsc::SyncSender<()>,
 }
@@ -259,20 +256,7 @@ impl Surface {
         Ok(lines)
     }
 
-    /// A person's input from the panel. While a finger is down, actions wait; refs go stale.
-    /// Send `Move` at least every few seconds to keep a touch alive.
-    pub fn send_for_person(&self, input: &Input<'_>, budget: &Budget) -> Result<()> {
-        if let Input::Touch(TouchPhase::Down | TouchPhase::Move, _) = input {
-            self.board.lock().touch = Some(Deadline::after(TOUCH_EXPIRY));
-        }
-        let sent = self.with_session(|session| session.send(input, budget));
-        if sent.is_err() || matches!(input, Input::Touch(TouchPhase::Up | TouchPhase::Cancel, _)) {
-            self.board.lock().touch = None;
-        }
-        sent
-    }
-
-    fn with_session<T>(&self, work: impl FnOnce(&mut Session) -> T) -> T {
+    pub(crate) fn with_session<T>(&self, work: impl FnOnce(&mut Session) -> T) -> T {
         let result = work(&mut self.session.lock());
         let _ = self.ended.try_send(());
         result
@@ -285,26 +269,5 @@ impl Surface {
         trace.duration_ms = began.elapsed().as_millis() as u64;
         let _ = self.ended.try_send(());
         trace
-    }
-
-    /// The session, once no person is touching the screen.
-    fn agents_turn(&self, budget: &Budget) -> Result<MutexGuard<'_, Session>> {
-        let patience = budget.deadline.within(Duration::from_secs(30));
-        loop {
-            let mut session = self.session.lock();
-            let expired = self.board.lock().touch.take_if(|until| until.passed());
-            if expired.is_some() {
-                let _ = session.send(&Input::Touch(TouchPhase::Cancel, Point::default()), budget);
-            }
-            if self.board.lock().touch.is_none() {
-                return Ok(session);
-            }
-            drop(session);
-            budget.wanted()?;
-            if patience.passed() {
-                return Err(Code::PersonTouching.error("a person is touching the screen in the panel"));
-            }
-            thread::sleep(Duration::from_millis(10));
-        }
     }
 }

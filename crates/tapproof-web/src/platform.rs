@@ -19,7 +19,7 @@ use tapproof_surface::{Connection, Platform};
 use url::Url;
 
 use crate::{
-    browser::Browser,
+    browser::{Browser, tab::NEVER_DRAWN},
     driver::{WebDriver, capabilities},
     lifecycle::{WebLifecycle, address, navigate},
 };
@@ -73,7 +73,8 @@ impl Started {
             let ping = || {
                 self.browser.tell("Runtime.evaluate", &json!({ "expression": "0" }), deadline.within(HUNG))
             };
-            if busy.unwrap_or(false) || ping().is_ok() {
+            let drawn = || self.browser.front(|tab| !tab.is_undrawn_for(NEVER_DRAWN)).unwrap_or(false);
+            if busy.unwrap_or(false) || (drawn() && ping().is_ok()) {
                 return Ok(());
             }
             self.browser.close_tabs(deadline)?;

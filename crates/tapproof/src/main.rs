@@ -9,6 +9,7 @@ mod remote;
 use std::{env, io, process::ExitCode, sync::Arc};
 
 use clap::{CommandFactory, Parser};
+use serde_json::json;
 use tapproof_host::{Home, os};
 use tapproof_protocol::{Caller, Request, Result, words};
 use tapproof_surface::Platform;
@@ -48,21 +49,23 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Task(command) => Request::Task(command),
         Command::Approvals(command) => Request::Approvals(command),
         Command::Mcp => return mcp::serve(context.caller).map(|()| ExitCode::SUCCESS),
-        Command::Skill { part } => {
-            output::print(match part {
-                SkillPart::App => include_str!("../skill/app.md").trim_end(),
-                SkillPart::Qa => include_str!("../skill/qa.md").trim_end(),
-            });
-            return Ok(ExitCode::SUCCESS);
+        Command::Skill { part: SkillPart::App } => {
+            return Ok(show(include_str!("../skill/app.md"), &context));
         }
+        Command::Skill { part: SkillPart::Qa } => return Ok(show(include_str!("../skill/qa.md"), &context)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tapproof", &mut script);
-            output::print(script);
-            return Ok(ExitCode::SUCCESS);
+            return Ok(show(&String::from_utf8_lossy(&script), &context));
         }
     };
     Ok(remote::ask(&request, &context))
+}
+
+fn show(text: &str, context: &Context) -> ExitCode {
+    let text = text.trim_end();
+    output::print(if context.json { json!({ "ok": true, "text": text }).to_string() } else { text.into() });
+    ExitCode::SUCCESS
 }
 
 /// The background process. Clients start it; it is no command for people.

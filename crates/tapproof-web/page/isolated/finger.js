@@ -72,5 +72,5 @@ function aimAt(item, scale) {
   const top = elementAt(...middle);
   if (at || holds(item.element, top)) return ((aimed = item), { at: at ?? middle });
   const name = top && (nameOf(top, true) || idOf(top));
-  return { covered: name ? JSON.stringify(name.slice(0, 60)) : "an overlay" };
+  return { covered: name ? JSON.stringify(name) : "an overlay" };
 }

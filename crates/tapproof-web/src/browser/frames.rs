@@ -15,9 +15,8 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde_json::{Value, json};
 use tapproof_protocol::Deadline;
 
-use super::wire::{Failure, Wire};
+use super::wire::{Failure, Pending, Reply, Wire};
 
-pub const BEGIN_FRAME: &str = "HeadlessExperimental.beginFrame";
 const FRAME: Duration = Duration::from_micros(16_667);
 /// Some changes raise no signal, such as one to a style sheet, so even a page at rest is drawn this often.
 const LONGEST_GAP: Duration = Duration::from_millis(400);
@@ -152,13 +151,30 @@ pub fn draw(
         return Ok(None);
     }
     let _drawing = wire.frames.reserve(deadline)?;
-    match wire.call(session, BEGIN_FRAME, params, deadline) {
+    match finish(wire, session, begin(wire, session, params), deadline) {
         Err(Failure::Refused(why)) if why.contains("only supported") || why.contains("wasn't found") => {
             wire.state(|state| state.tab(session).into_iter().for_each(|tab| tab.draws_by_itself = true));
             Ok(None)
         }
         frame => frame.map(Some),
     }
+}
+
+/// Starts a frame. The caller has [`Frames::reserve`]d it.
+pub fn begin(wire: &Arc<Wire>, session: &str, params: &Value) -> Pending {
+    wire.state(|state| state.tab(session).map(|tab| *tab.undrawn_since.get_or_insert_with(Instant::now)));
+    wire.begin(session, "HeadlessExperimental.beginFrame", params)
+}
+
+pub fn finish(wire: &Wire, session: &str, frame: Pending, deadline: Deadline) -> Reply {
+    let drawn = frame.reply(deadline).map(|reply| reply.0);
+    // Only a frame that is still out is waited for in vain, or has others refused.
+    if !matches!(&drawn, Err(Failure::Timeout))
+        && !matches!(&drawn, Err(Failure::Refused(why)) if why.contains("pending"))
+    {
+        wire.state(|state| state.tab(session).map(|tab| tab.undrawn_since = None));
+    }
+    drawn
 }
 
 #[cfg(test)]

@@ -11,14 +11,16 @@ use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use state::State;
 use tab::{Tab, VIEWPORT, World, text};
-use tapproof_protocol::{Code, Deadline, Environment, Error, Result};
+use tapproof_protocol::{Code, Deadline, Environment, Error, ImageFormat, Result};
 use wire::{BROWSER, Failure, Pending, Reply, Wire};
 
 use crate::launch::{self, Process};
 
 /// How long a tab that has closed itself may take to be followed by another.
 const TAB_GAP: Duration = Duration::from_millis(200);
+const FIRST_PICTURE: Duration = Duration::from_secs(3);
 
 pub struct Browser {
     pub wire: Arc<Wire>,
@@ -77,24 +79,47 @@ impl Browser {
         Ok(storage)
     }
 
+    /// A tab is drawn on demand only once it has been seen to give a picture that way.
     fn new_tab(&self, storage: &str, deadline: Deadline) -> Result<()> {
-        let mut params = json!({ "url": "about:blank", "browserContextId": storage });
         // Only the headless shell names itself so, and it has no control of frames on macOS.
         if cfg!(target_os = "linux") && self.product.starts_with("HeadlessChrome/") {
-            params["enableBeginFrameControl"] = true.into();
-            (params["width"], params["height"]) =
-                (json!(VIEWPORT.width as u32), json!(VIEWPORT.height as u32));
+            let (width, height) = (VIEWPORT.width as u32, VIEWPORT.height as u32);
+            let on_demand = json!({ "enableBeginFrameControl": true, "width": width, "height": height });
+            let (target, session) = self.open_tab(storage, on_demand, deadline)?;
+            if picture::take(&self.wire, &session, ImageFormat::Jpeg, deadline.within(FIRST_PICTURE)).is_ok()
+            {
+                return Ok(());
+            }
+            self.close(&[target], deadline)?;
         }
-        let tab = self.call("Target.createTarget", &params, deadline)?;
+        self.open_tab(storage, json!({}), deadline).map(drop)
+    }
+
+    /// Gives the tab's target and session.
+    fn open_tab(&self, storage: &str, mut params: Value, deadline: Deadline) -> Result<(String, String)> {
+        (params["url"], params["browserContextId"]) = ("about:blank".into(), storage.into());
+        let target = text(&self.call("Target.createTarget", &params, deadline)?["targetId"]);
         let session = self.wire.wait(deadline, |state| {
-            state.tabs.iter().find(|known| tab["targetId"] == *known.target).map(|tab| tab.session.clone())
+            state.tabs.iter().find(|tab| tab.target == target).map(|tab| tab.session.clone())
         })?;
         // Set-up that the tab has not yet served when it navigates would reach the page after its own scripts.
         self.wire.call(&session, "Runtime.getIsolateId", &json!({}), deadline)?;
-        Ok(())
+        Ok((target, session))
     }
 
-    pub fn drop_storage(&self, storage: &str) {
+    /// Closes tabs, and waits until they have gone.
+    fn close(&self, targets: &[String], deadline: Deadline) -> Result<()> {
+        for target in targets {
+            self.wire.outbox.post(BROWSER, "Target.closeTarget", &json!({ "targetId": target }));
+        }
+        let gone =
+            |state: &mut State| state.tabs.iter().all(|tab| !targets.contains(&tab.target)).then_some(());
+        Ok(self.wire.wait(deadline, gone)?)
+    }
+
+    pub fn drop_storage(&self, storage: &str, deadline: Deadline) {
+        // Chromium mixes up the frames of different tabs, so the last of these ends before another begins.
+        let _drawing = self.wire.frames.reserve(deadline);
         self.wire.outbox.post(
             BROWSER,
             "Target.disposeBrowserContext",
@@ -112,7 +137,7 @@ impl Browser {
             used
         });
         if !used.is_empty() {
-            self.drop_storage(&used);
+            self.drop_storage(&used, deadline);
         }
         Ok(())
     }
@@ -132,13 +157,8 @@ impl Browser {
             (state.storage.clone(), own.map(|tab| tab.target.clone()).collect::<Vec<_>>())
         });
         self.new_tab(&storage, deadline)?;
-        for tab in &tabs {
-            self.wire.outbox.post(BROWSER, "Target.closeTarget", &json!({ "targetId": tab }));
-        }
         // What a page saves as it closes must be there before the next one starts.
-        Ok(self
-            .wire
-            .wait(deadline, |state| state.tabs.iter().all(|tab| !tabs.contains(&tab.target)).then_some(()))?)
+        self.close(&tabs, deadline)
     }
 
     /// Looks at the tab in front.

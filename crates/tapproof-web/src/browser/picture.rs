@@ -13,7 +13,7 @@ use tapproof_surface::{Exposure, developed};
 
 use super::{
     Browser,
-    frames::{BEGIN_FRAME, draw},
+    frames::{self, draw},
     tab::World,
     wire::{Failure, Wire},
 };
@@ -52,14 +52,13 @@ pub fn expose(browser: &Arc<Browser>, world: World, deadline: Deadline) -> Optio
         // With the lock held, the next frame that the page sees is this one.
         let _drawing = wire.frames.reserve(deadline)?;
         let page = browser.begin(&world, "nextFrame", &json!([]));
-        let frame =
-            wire.begin(&world.session, BEGIN_FRAME, &json!({ "screenshot": quickly(ImageFormat::Jpeg) }));
+        let frame = frames::begin(wire, &world.session, &json!({ "screenshot": quickly(ImageFormat::Jpeg) }));
         wire.frames.drawn();
         if page.finish(deadline.within(PAINTING)).is_ok() {
             let _ = tell.send(());
         }
-        decode(&frame.despite_dialogs().reply(deadline)?.0["screenshotData"], ImageFormat::Jpeg)
-            .ok_or(Failure::Interrupted)
+        let drawn = frames::finish(wire, &world.session, frame.despite_dialogs(), deadline)?;
+        decode(&drawn["screenshotData"], ImageFormat::Jpeg).ok_or(Failure::Interrupted)
     });
     let develop = || Ok(drawing.join().map_err(|_| Failure::Interrupted)??);
     match painted.recv() {

@@ -17,6 +17,9 @@ pub const VIEWPORT: Viewport = Viewport {
     screenshot_scale: 1.0,
 };
 
+/// A tab whose page answers, and has not been drawn for this long, never will be.
+pub const NEVER_DRAWN: Duration = Duration::from_secs(8);
+
 const WORLD: &str = "tapproof";
 
 /// A navigation that was asked for and has not begun by now never will, like one to `mailto:`.
@@ -80,6 +83,8 @@ pub struct Tab {
     pub dialog: Option<Dialog>,
     pub crashed: bool,
     pub draws_by_itself: bool,
+    /// Since when a frame has been out.
+    pub undrawn_since: Option<Instant>,
     /// Frames whose next document has not arrived, and since when if it has only been asked for.
     navigations: HashMap<String, Option<Instant>>,
     /// Scripts and style sheets on their way, which is how a route that is loaded on demand shows.
@@ -183,7 +188,7 @@ impl Tab {
                 self.dialog =
                     Some(Dialog { kind: text(kind), message: text(message), answer: text(answer), serial });
             }
-            "Page.javascriptDialogClosed" => self.dialog = None,
+            "Page.javascriptDialogClosed" => (self.dialog, self.undrawn_since) = (None, None),
             "Inspector.targetCrashed" => self.crashed = true,
             _ => {}
         }
@@ -191,6 +196,11 @@ impl Tab {
 
     pub fn answers(&self) -> bool {
         self.dialog.is_none() && !self.crashed
+    }
+
+    /// Whether a frame has been out for this long. Chromium may never end one, and then draws no other in the tab.
+    pub fn is_undrawn_for(&self, time: Duration) -> bool {
+        self.undrawn_since.is_some_and(|since| since.elapsed() > time)
     }
 
     pub fn top_world(&self) -> Option<&World> {

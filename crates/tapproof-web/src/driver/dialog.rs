@@ -109,6 +109,6 @@ pub fn picture(browser: &Browser, dialog: &Dialog, deadline: Deadline) -> Result
         Ok(picture::take(&browser.wire, &session, ImageFormat::Png, deadline)?)
     };
     let image = draw();
-    browser.drop_storage(&storage);
+    browser.drop_storage(&storage, deadline);
     image
 }

@@ -25,7 +25,8 @@ use crate::browser::{
     Browser,
     console::milliseconds,
     picture,
-    tab::Tab,
+    state::State,
+    tab::{NEVER_DRAWN, Tab},
     wire::{Failure, Reply, Wire},
 };
 
@@ -69,6 +70,20 @@ impl WebDriver {
                 picture => return Ok(picture?),
             }
         }
+    }
+
+    /// Called when the page has just answered. A script that ran long has held its frame up too, so that frame
+    /// gets a last moment.
+    fn check_drawn(&self, deadline: Deadline) -> Result<()> {
+        let stuck = |state: &mut State| state.front().is_some_and(|tab| tab.is_undrawn_for(NEVER_DRAWN));
+        let limit = deadline.within(ATTEMPT);
+        while self.browser.wire.state(stuck) {
+            if limit.passed() {
+                return Err(Code::TargetStale.error("the browser has stopped drawing the page"));
+            }
+            self.wait_for_change(limit);
+        }
+        Ok(())
     }
 
     /// Sends the commands of one input together, and waits for the last.

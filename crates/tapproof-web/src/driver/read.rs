@@ -19,6 +19,8 @@ use crate::browser::{
 
 /// Chromium holds every call back while it waits for the next page, so a read gives up on it after this long.
 const LEAVING_PATIENCE: Duration = Duration::from_millis(1500);
+/// What waits for a frame has not happened yet, so a page whose frame is this late is not at rest.
+const LATE_FRAME: Duration = Duration::from_millis(300);
 
 /// What a walk of the top document gave.
 pub struct Walked {
@@ -102,7 +104,7 @@ impl WebDriver {
             let attempt =
                 if leaving || !self.is_slow() { deadline.within(LEAVING_PATIENCE) } else { deadline };
             let failure = match world.as_ref().map(|world| self.read_top(world, walk, attempt)) {
-                Some(Ok(screen)) => return Ok(screen),
+                Some(Ok(screen)) => return self.check_drawn(deadline).map(|()| screen),
                 Some(Err(failure)) => failure,
                 None => Failure::Refused("the page has no document yet".into()),
             };
@@ -151,15 +153,15 @@ impl WebDriver {
         let mut reading =
             Reading { nodes: Vec::new(), moving: false, loading: false, partial: false, found, deadline };
         let top = self.add_document(&mut reading, world, None, &json)?;
-        let (leaving, loading) = self.browser.wire.state(|state| {
+        let (unsettled, loading) = self.browser.wire.state(|state| {
             let tab =
                 state.front().filter(|tab| tab.top_world() == Some(world)).ok_or(Failure::Interrupted)?;
-            Ok((tab.is_leaving(), tab.is_loading()))
+            Ok((tab.is_leaving() || tab.is_undrawn_for(LATE_FRAME), tab.is_loading()))
         })?;
         let mut screen = Screen::new(reading.nodes, VIEWPORT);
         screen.app = Some(top.origin);
         screen.location = Some(top.url);
-        screen.motion = if reading.moving || leaving { Motion::Moving } else { Motion::Still };
+        screen.motion = if reading.moving || unsettled { Motion::Moving } else { Motion::Still };
         screen.loading = reading.loading || loading;
         screen.partial = reading.partial;
         screen.stable_handles = true;

@@ -59,7 +59,11 @@ impl WebDriver {
             latest.loaded_view().filter(|_| latest.motion == Motion::Still)?;
             (latest.sole_untouched()?, latest.renewals?, latest.changes)
         };
-        let quiet = || self.browser.wire.state(|state| state.changes == seen);
+        let quiet = || {
+            self.browser.wire.state(|state| {
+                state.changes == seen && state.front().is_some_and(|tab| !tab.is_undrawn_for(VOUCHING))
+            })
+        };
         let same = quiet()
             && self.browser.run(&world, "unchanged", &json!([]), deadline) == Ok(Value::Bool(true))
             && renewals(self.begin_metrics(&world), deadline) == Some(counted)

@@ -7,7 +7,7 @@ mod find;
 mod system;
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, PipeReader, PipeWriter},
     path::Path,
 };
@@ -49,12 +49,12 @@ const FLAGS: &[&str] = &[
      OptimizationHints,AutofillServerCommunication,PasswordLeakDetection",
 ];
 
-const LOG: &str = "errors.log";
-
 /// A running browser. Dropping it ends the browser and removes its profile.
 pub struct Process {
     _child: Child,
-    profile: TempDir,
+    _profile: TempDir,
+    /// Its standard error.
+    log: File,
 }
 
 /// The browser's ends of the two pipes.
@@ -73,14 +73,16 @@ impl Process {
         let pipes = Pipes { commands, replies };
         let mut command = system::command(program, profile.path(), environment, &pipes)?;
         command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
-        command.stderr(File::create(profile.path().join(LOG))?);
+        let path = profile.path().join("errors.log");
+        command.stderr(File::create(&path)?);
+        let log = File::open(path)?;
         let child = Child::spawn(command)?;
-        Ok((Self { _child: child, profile }, command_writer, reply_reader))
+        Ok((Self { _child: child, _profile: profile, log }, command_writer, reply_reader))
     }
 
     /// The last thing that the browser complained of.
     pub fn complaint(&self) -> Option<String> {
-        let log = fs::read_to_string(self.profile.path().join(LOG)).ok()?;
+        let log = io::read_to_string(&self.log).ok()?;
         log.lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned)
     }
 }

@@ -7,11 +7,12 @@ use tapproof_protocol::Environment;
 use super::Pipes;
 
 /// Chromium wants its pipes as descriptors 3 and 4. The shell puts them there, then outlives even a killed
-/// daemon to remove the profile once the browser has gone. A browser that never started leaves its log there.
+/// daemon to remove the profile once the browser has gone.
 const KEEPER: &str = r#"exec 3<&0 4>&1 </dev/null >/dev/null
 "$@" &
 exec 3<&- 4>&-
-wait $! && { rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }; }"#;
+wait $!
+rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }"#;
 
 pub fn command(
     program: &Path,
