@@ -47,6 +47,8 @@ pub enum Fault {
     /// The framework prints a stack trace before any program's output.
     Chatty,
     InjectionDenied,
+    /// A field takes the helper's click, and then no text.
+    FieldRefusesText,
     /// The cable is pulled as soon as an input has arrived.
     UnplugOnInput,
     Unplugged,

@@ -137,6 +137,11 @@ fn perform(device: &Shared, request: &Value, last_read: &[View]) -> Option<Value
         "touch" => touch(device, &serde_json::from_value::<Vec<_>>(request["steps"].clone()).ok()?),
         "key" => commands::press(device, request["code"].as_u64()?),
         "type" => device.inject(&Input::Type(request["text"].as_str()?)),
+        "setText" if device.has(&Fault::FieldRefusesText) => {
+            device.inject(&Input::Tap(view()?.bounds.center()));
+            refused =
+                Some(failed("action_refused", "the element does not take a value through accessibility"));
+        }
         "setText" => {
             let (at, text) = (view()?.bounds.center(), request["text"].as_str()?);
             let date = view()?.flags.contains(&"date");

@@ -14,4 +14,4 @@ mod transport;
 mod views;
 
 pub use device::{Device, Fault, Model};
-pub use server::{AdbServer, wait_until};
+pub use server::AdbServer;

@@ -3,12 +3,11 @@
 use std::{
     net::{TcpListener, TcpStream},
     process::{Command, Stdio},
-    thread,
-    time::Duration,
 };
 
 use tapproof_host::process::{self, Child, Finished};
 use tapproof_protocol::{Cancel, Deadline, Environment};
+use tapproof_testkit::eventually;
 use tempfile::TempDir;
 
 use crate::Device;
@@ -40,7 +39,7 @@ impl AdbServer {
         let mut command = self.command(&["server", "nodaemon"]);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         self.process = Some(Child::spawn(command).expect("adb is installed"));
-        wait_until("the adb server listens", || self.is_listening());
+        eventually("the adb server listens", || self.is_listening());
     }
 
     pub fn pid(&mut self) -> Option<u32> {
@@ -88,10 +87,10 @@ impl AdbServer {
         let listed = || self.adb(&["devices"]).stdout_text().contains(&device.serial);
         if listed() {
             self.adb(&["disconnect", &device.serial]);
-            wait_until("the old connection is gone", || !listed());
+            eventually("the old connection is gone", || !listed());
         }
         self.adb(&["connect", &device.serial]);
-        wait_until("the device is listed", || {
+        eventually("the device is listed", || {
             let devices = self.adb(&["devices"]).stdout_text();
             ["device", "unauthorized"]
                 .iter()
@@ -107,15 +106,5 @@ impl Drop for AdbServer {
         if !own && self.is_listening() {
             self.adb(&["kill-server"]);
         }
-    }
-}
-
-/// Panics if it does not happen within two minutes.
-#[track_caller]
-pub fn wait_until(what: &str, mut happened: impl FnMut() -> bool) {
-    let limit = Deadline::after_ms(120_000);
-    while !happened() {
-        assert!(!limit.passed(), "gave up waiting until {what}");
-        thread::sleep(Duration::from_millis(20));
     }
 }

@@ -114,6 +114,14 @@ impl Client {
     }
 }
 
+/// `None` for an optional call that failed by itself, and not for want of a connection or of time.
+pub fn if_readable<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if matches!(error.code, Code::TreeUnreadable | Code::RuntimeFailed) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
 /// Said when the reader that runs inside the Simulator was not installed with the runtime.
 pub const NO_READER: &str = "guest binary was not found";
 /// Failures of a read that another read will not cure.

@@ -11,7 +11,7 @@ use tapproof_screen::{CoordinateSpace, Node, Point, Rect, Screen, Viewport};
 use tapproof_surface::{Aim, Driver, FrameSink, Input, MirrorGuard, Runtime};
 
 use crate::{
-    client::{Client, NO_READER},
+    client::{Client, NO_READER, if_readable},
     companion::{Companion, NAME, UPGRADE},
     document::{Document, Element},
     front::Front,
@@ -49,14 +49,6 @@ pub struct Simulator {
 impl From<Point> for wire::Point {
     fn from(Point { x, y }: Point) -> Self {
         Self { x, y }
-    }
-}
-
-/// `None` for an optional read that failed by itself, and not for want of a connection or of time.
-pub fn if_readable<T>(outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(error) if matches!(error.code, Code::TreeUnreadable | Code::RuntimeFailed) => Ok(None),
-        outcome => outcome.map(Some),
     }
 }
 

@@ -8,7 +8,8 @@ use tapproof_screen::{Node, Point, States, text::Quoted};
 use tapproof_surface::Aim;
 
 use crate::{
-    driver::{Reading, Simulator, if_readable},
+    client::if_readable,
+    driver::{Reading, Simulator},
     hid,
     placeholder::FieldKey,
 };

@@ -11,10 +11,9 @@ use parking_lot::Mutex;
 use tapproof_protocol::{Crash, Deadline, Environment, Launch, Result};
 
 use crate::{
-    client::Client,
+    client::{Client, if_readable},
     crash::Report,
     document::{Document, Element},
-    driver::if_readable,
     wire::{APP_RUNNING, AppsResponse, Empty, InfoRequest},
 };
 

@@ -5,8 +5,9 @@ use tapproof_screen::{Node, Point, Role, States, Visibility, text::Quoted};
 use tapproof_surface::{Aim, Input, TouchPhase};
 
 use crate::{
+    client::if_readable,
     companion::{NAME, UPGRADE},
-    driver::{Simulator, if_readable},
+    driver::Simulator,
     hid,
     wire::{self, ActionRequest, Empty, HidEvent},
 };

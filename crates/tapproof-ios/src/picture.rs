@@ -8,10 +8,9 @@ use tapproof_protocol::{Cancel, Code, Deadline, Image, ImageFormat, Result};
 use tapproof_surface::{FrameSink, MirrorGuard};
 
 use crate::{
-    client::Client,
+    client::{Client, if_readable},
     companion::{NAME, UPGRADE},
     document::Geometry,
-    driver::if_readable,
     wire::{InfoRequest, ScreenshotRequest, ScreenshotResponse},
 };
 

@@ -78,6 +78,12 @@ impl Helper {
                 self.injection_denied.store(true, Ordering::Relaxed);
                 Err(runtime::injection_denied())
             }
+            // `unsupported` would promise that nothing reached the app, but the field has had a click.
+            Reply::Failed { code, message }
+                if code == "action_refused" && matches!(request, Request::SetText { .. }) =>
+            {
+                Err(Code::RuntimeFailed.error(message).next("Tap the field and use `type`."))
+            }
             reply => Err(unexpected(reply)),
         }
     }

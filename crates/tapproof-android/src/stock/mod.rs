@@ -22,6 +22,8 @@ const MOVE_END: u16 = 123;
 const FORWARD_DELETE: u16 = 112;
 /// How much is deleted from a password field, whose length is not kept.
 const LONGEST_PASSWORD: usize = 256;
+/// The slot frees up about 200 ms after its holder dies, and that may be our own helper.
+const SLOT_WAIT: Duration = Duration::from_secs(2);
 
 pub struct Stock {
     pub device: Device,
@@ -42,20 +44,13 @@ impl Control for Stock {
     }
 
     fn display(&self, deadline: Deadline) -> Result<Display> {
-        // /dev/tty needs the terminal that only `exec:` gives.
-        let output = self.device.exec("uiautomator dump /dev/tty", io::empty(), deadline)?;
-        let output = String::from_utf8_lossy(&output);
-        let dump = dump::parse(&output);
+        let dump = dump::parse(&self.dump(deadline)?);
         let windows = Windows::read(&self.device, deadline)?;
         let mut display = Display { awake: windows.awake, keyguard: windows.keyguard, ..Display::default() };
-        let dump = match dump {
-            Ok(dump) => dump,
-            Err(_) if !windows.awake => return Ok(display),
-            Err(_) if self.is_held(&output, deadline)? => {
-                return Err(runtime::held_elsewhere(&self.device, deadline));
-            }
-            Err(error) => return Err(error),
-        };
+        if !windows.awake {
+            return Ok(display);
+        }
+        let dump = dump?;
         let size = dump::parse_size(&self.device.run(&["wm", "size"], deadline)?.text);
         let (width, height) = size.ok_or_else(|| Code::TreeUnreadable.error("`wm size` gave no size"))?;
         (display.width, display.height) = if dump.sideways { (height, width) } else { (width, height) };
@@ -115,6 +110,21 @@ impl Control for Stock {
 }
 
 impl Stock {
+    fn dump(&self, deadline: Deadline) -> Result<String> {
+        let patience = deadline.within(SLOT_WAIT);
+        loop {
+            // /dev/tty needs the terminal that only `exec:` gives.
+            let output = self.device.exec("uiautomator dump /dev/tty", io::empty(), deadline)?;
+            let output = String::from_utf8_lossy_owned(output);
+            if output.contains("<hierarchy") || !self.is_held(&output, deadline)? {
+                return Ok(output);
+            } else if patience.passed() {
+                return Err(runtime::held_elsewhere(&self.device, deadline));
+            }
+            self.wait_for_change(patience);
+        }
+    }
+
     /// The tool is killed without a word when the slot is taken, but also now and then for other reasons.
     fn is_held(&self, output: &str, deadline: Deadline) -> Result<bool> {
         Ok(output.contains("already registered")

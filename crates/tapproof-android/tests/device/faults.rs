@@ -1,9 +1,10 @@
 //! What goes wrong on devices: each is a typed error, or makes no difference.
 
-use tapproof_adbd::{Fault, wait_until};
+use tapproof_adbd::Fault;
 use tapproof_protocol::{Capability, Code, Deadline, Secrets};
 use tapproof_screen::Point;
 use tapproof_surface::Input;
+use tapproof_testkit::eventually;
 
 use crate::rig::{RUNTIMES, Rig, Session, deadline};
 
@@ -31,6 +32,21 @@ fn another_tools_hold_is_respected_by_both_runtimes() {
         rig.connect(Some("stock")).unwrap().driver.read(deadline()).unwrap_err().code,
         Code::RuntimeBusy
     );
+}
+
+#[test]
+#[ignore = "needs adb"]
+fn the_stock_tools_wait_for_the_slot_of_a_helper_that_is_leaving() {
+    let rig = Rig::new();
+    let (helper, stock) = (rig.connect(Some("helper")).unwrap(), rig.open("stock", "lab"));
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let refused = || rig.device.journal().contains(&"run dumpsys accessibility".into());
+            eventually("a dump finds the slot taken", refused);
+            drop(helper);
+        });
+        stock.step("expect --text 'Taps: 0'").unwrap();
+    });
 }
 
 #[test]
@@ -93,7 +109,7 @@ fn a_cable_pulled_mid_action_leaves_the_outcome_unknown_and_sends_nothing_twice(
         let session = rig.open(runtime, "lab");
         rig.device.suffer(Fault::UnplugOnInput);
         assert_eq!(session.step("tap --label Count").unwrap_err().code, Code::OutcomeUnknown, "{runtime}");
-        wait_until("the loss is noticed", || session.connection.driver.alive().is_err());
+        eventually("the loss is noticed", || session.connection.driver.alive().is_err());
         assert_eq!(session.step("expect --text Taps").unwrap_err().code, Code::TargetOffline);
 
         rig.device.recover();
@@ -130,7 +146,7 @@ fn a_killed_helper_is_stale_and_a_stopped_server_offline() {
     let error = driver.read(deadline()).unwrap_err();
     assert!(error.code == Code::TargetStale && error.message.contains("137"), "{error:?}");
     drop(rig.server);
-    wait_until("the server is missed", || driver.alive().unwrap_err().code == Code::TargetOffline);
+    eventually("the server is missed", || driver.alive().unwrap_err().code == Code::TargetOffline);
 }
 
 #[test]
@@ -157,6 +173,15 @@ fn the_stock_tools_refuse_what_they_cannot_type_before_touching_the_field() {
         );
     }
     assert!(!rig.device.journal().iter().any(|entry| entry.starts_with("run input")));
+}
+
+#[test]
+#[ignore = "needs adb"]
+fn a_field_that_takes_the_click_and_no_text_counts_as_touched() {
+    let rig = Rig::new();
+    rig.device.suffer(Fault::FieldRefusesText);
+    let error = rig.open("helper", "lab/fields").step("fill --label Name Ada").unwrap_err();
+    assert!(error.details["dispatched"] == true && error.next_action.contains("`type`"), "{error:?}");
 }
 
 #[test]
@@ -214,6 +239,6 @@ fn a_helper_that_connects_but_cannot_read_gives_way() {
     rig.device.suffer(Fault::HelperCannotRead);
     let driver = rig.connect(None).unwrap().driver;
     assert!(driver.runtime().note.unwrap().contains("NoSuchMethodError"));
-    wait_until("the helper exits", || !rig.device.helper_is_running());
+    eventually("the helper exits", || !rig.device.helper_is_running());
     assert!(driver.read(deadline()).unwrap().shows("2 notes"));
 }

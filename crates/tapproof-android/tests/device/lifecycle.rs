@@ -2,9 +2,9 @@
 
 use std::time::SystemTime;
 
-use tapproof_adbd::wait_until;
 use tapproof_protocol::{App, Code, Control, Launch, PermissionChange};
 use tapproof_sample::APP_ID;
+use tapproof_testkit::eventually;
 
 use crate::rig::{Rig, Session, deadline};
 
@@ -64,7 +64,7 @@ fn only_the_apps_own_hang_is_a_crash() {
     session.step("tap --label Count").unwrap();
     assert_eq!(crash(), None);
     rig.device.hang(APP_ID);
-    wait_until("the hang is seen", || crash().is_some());
+    eventually("the hang is seen", || crash().is_some());
     let crash = crash().unwrap();
     assert!(
         crash.summary.starts_with("dev.tapproof.pocket is not responding")

@@ -1,9 +1,10 @@
 //! Listing devices, and reaching only the one that is meant.
 
-use tapproof_adbd::{AdbServer, Device, Fault, Model, wait_until};
+use tapproof_adbd::{AdbServer, Device, Fault, Model};
 use tapproof_android::AndroidPlatform;
 use tapproof_protocol::{Code, TargetKind, TargetState, Transport};
 use tapproof_surface::Platform;
+use tapproof_testkit::eventually;
 
 use crate::rig::{RUNTIMES, Rig, Session, deadline};
 
@@ -106,6 +107,6 @@ fn the_helper_leaves_nothing_behind_and_the_app_running() {
     let _mirror = connection.driver.mirror(std::sync::Arc::new(drop)).unwrap();
     assert!(rig.device.helper_is_running());
     drop(connection);
-    wait_until("the helper exits", || !rig.device.helper_is_running());
+    eventually("the helper exits", || !rig.device.helper_is_running());
     assert!(rig.device.files().is_empty() && rig.device.phone().is_running());
 }

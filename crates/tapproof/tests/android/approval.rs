@@ -29,6 +29,22 @@ fn no_command_touches_a_phone_that_is_not_approved() {
     assert_untouched(&bench.device);
 }
 
+#[test]
+#[ignore = "needs adb"]
+fn a_run_that_names_no_target_takes_the_only_emulator_and_never_a_phone() {
+    let bench = Bench::new(Model::Phone("3A1F"));
+    crate::suite::write_demo(&bench.home);
+    let run = "qa run cases/TC-004-delete-note.md --frozen";
+    let suite = std::fs::read_to_string(bench.home.folder().join("qa-suite.md")).unwrap();
+    bench.home.write("qa-suite.md", suite.replace("app_sample: true", ""));
+    assert_eq!(bench.refusal(run), "no_target");
+    let emulator = Device::start(Model::Emulator);
+    bench.server.plug(&emulator);
+    bench.home.run(run).ok();
+    assert!(emulator.journal().contains(&"helper touch".into()));
+    assert_untouched(&bench.device);
+}
+
 /// Attaches on a terminal, which util-linux's `script` provides, and answers the question.
 #[cfg(target_os = "linux")]
 fn attach_on_a_terminal(bench: &Bench, answer: &str) -> String {

@@ -119,6 +119,13 @@ fn a_simulator_is_attached_operated_lost_and_found_again() {
 }
 
 #[test]
+fn readiness_takes_the_only_booted_simulator_and_names_fixes_in_its_terms() {
+    let mac = Mac::default();
+    let said = project_on(&mac, "Pocket App").run("qa readiness tests/qa-suite.md").ok().stdout;
+    assert!(said.contains("(Ready)") && said.contains("accessibilityLabel"), "{said}");
+}
+
+#[test]
 fn the_settings_suite_of_the_workflow_is_well_formed() {
     let suite = concat!(env!("CARGO_MANIFEST_DIR"), "/../tapproof-ios/settings-suite/qa-suite.md");
     let plan = TestHome::new().run_args(["qa", "plan", suite, "--json"]).ok().json();
