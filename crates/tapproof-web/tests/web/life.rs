@@ -1,8 +1,8 @@
-//! Storage, the background, logs, and a browser that crashes, is killed or cannot start.
+//! Storage, the background, logs, and a browser that crashes or cannot start.
 
-use std::{fs, process::Command};
+use std::fs;
 
-use tapproof_protocol::{Code, Control, Launch, PermissionChange, Start, TargetState};
+use tapproof_protocol::{Code, Control, Launch, PermissionChange, Start};
 use tapproof_surface::Platform;
 use tapproof_web::WebPlatform;
 
@@ -71,35 +71,6 @@ fn a_crashed_tab_is_a_crash_until_it_is_loaded_again() {
 }
 
 #[test]
-#[cfg(unix)]
-#[ignore = "needs Chromium"]
-fn a_killed_browser_is_offline_until_it_is_started_again() {
-    use std::os::unix::fs::PermissionsExt;
-
-    // The wrapper notes its process group, so that the test ends this browser and no other.
-    let folder = tempfile::tempdir().unwrap();
-    let (wrapper, group) = (folder.path().join("browser"), folder.path().join("group"));
-    let platform = WebPlatform::default();
-    let mut environment = environment();
-    let found = platform.doctor(&environment, deadline()).remove(0).detail;
-    let real = found.split_once(" at ").unwrap().1;
-    fs::write(&wrapper, format!("#!/bin/sh\necho $PPID > '{}'\nexec '{real}' \"$@\"\n", group.display()))
-        .unwrap();
-    fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o700)).unwrap();
-    environment.variables.insert("TAPPROOF_BROWSER".into(), wrapper.display().to_string());
-
-    let target =
-        platform.start(&Start::Web { url: "data:text/html,Hello".into() }, &environment, deadline()).unwrap();
-    let driver = platform.connect(&target, &environment, deadline()).unwrap().driver;
-    let kill = format!("kill -9 -{}", fs::read_to_string(group).unwrap());
-    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    assert_eq!(driver.read(deadline()).unwrap_err().code, Code::TargetOffline);
-    assert_eq!(platform.targets(&environment, deadline()).unwrap()[0].state, TargetState::Offline);
-    let driver = platform.connect(&target, &environment, deadline()).unwrap().driver;
-    assert!(driver.read(deadline()).unwrap().shows("Hello"));
-}
-
-#[test]
 #[ignore = "needs Chromium"]
 fn a_page_that_is_not_served_fails_to_launch_and_leaves_no_target() {
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
@@ -124,4 +95,15 @@ fn a_bad_address_or_browser_is_named() {
     let error = start("localhost:3000");
     assert_eq!(error.code, Code::ToolMissing);
     assert!(error.message.contains("no-such-browser"));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_file_in_the_folder_is_opened_by_its_name() {
+    let (folder, platform) = (tempfile::tempdir().unwrap(), WebPlatform::default());
+    fs::write(folder.path().join("index.html"), "Hello").unwrap();
+    let environment = tapproof_protocol::Environment { folder: folder.path().into(), ..environment() };
+    let target = platform.start(&Start::Web { url: "index.html".into() }, &environment, deadline()).unwrap();
+    let driver = platform.connect(&target, &environment, deadline()).unwrap().driver;
+    assert!(driver.read(deadline()).unwrap().shows("Hello"));
 }

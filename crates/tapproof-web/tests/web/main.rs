@@ -4,6 +4,8 @@ mod conformance;
 mod controls;
 mod life;
 mod page;
+#[cfg(unix)]
+mod processes;
 mod shortcuts;
 mod signals;
 mod site;
