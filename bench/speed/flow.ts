@@ -5,17 +5,15 @@ import { connect, type Mcp } from "./mcp.ts";
 import { type Contender, median, race, row, table, verdict, versus, versusTable } from "./measure.ts";
 import { packages, type Rig, type Tool } from "./rig.ts";
 import { quote } from "./shell.ts";
-import { check, CLEAR, FIELD, FLOW, type Input, type Step, stepLine, verb, verbs, words } from "./todos.ts";
+import { check, checkedVerb, CLEAR, FIELD, FLOW, type Input, type Step, stepLine, verb, words } from "./todos.ts";
 
 const APPS = { React: "react", Vue: "vue" };
 
-function peerWords(input: Input): string[] {
-  if ("fill" in input) return ["fill", FIELD, input.fill];
-  return "press" in input ? ["press", "Enter"] : ["click", input.css];
-}
+/** agent-browser has no command that fills and presses a key. */
+const peerWords = (input: Input): string[][] => ("add" in input ? [["fill", FIELD, input.add], ["press", "Enter"]] : [["click", input.css]]);
 
-const ourCommands = FLOW.flatMap(verbs).map(words);
-const peerCommands = (checking: (step: Step) => string[]) => FLOW.flatMap((step) => [...step.inputs.map(peerWords), checking(step)]);
+const ourCommands = FLOW.map(checkedVerb).map(words);
+const peerCommands = (checking: (step: Step) => string[]) => FLOW.flatMap((step) => [...peerWords(step.input), checking(step)]);
 const waitFor = (step: Step) => ["wait", "--fn", check(step)];
 
 /** Runs `flow`, and empties the list before every run but the first. */
@@ -42,14 +40,14 @@ export async function flow(rig: Rig): Promise<void> {
     await using peer = await rig.agentBrowser(`${origin}/todomvc/${folder}/`);
     await using flagged = await rig.agentBrowser(`${origin}/todomvc/${folder}/`, rig.sameFlags);
     const batch = (tool: Tool) => () => rig.shell.run(`${tool.line("batch", "--bail")} < ${quote([peerBatch])}`);
-    const [us, them] = [cycling(() => ours.run(...words(verb(CLEAR)))), cycling(() => peer.run(...peerWords(CLEAR)))];
+    const [us, them] = [cycling(() => ours.run(...words(verb(CLEAR)))), cycling(() => peer.run(...peerWords(CLEAR)[0]))];
     const times = await race(rig.rounds, {
       ours: us(() => rig.shell.run(chain(ours, ourCommands))),
       waits: them(() => rig.shell.run(chain(peer, peerCommands(waitFor)))),
       snapshots: them(() => rig.shell.run(chain(peer, peerCommands(() => ["snapshot"])))),
       ourBatch: us(() => rig.shell.run(`${ours.line("batch")} < ${quote([ourBatch])}`)),
       peerBatch: them(batch(peer)),
-      flaggedBatch: cycling(() => flagged.run(...peerWords(CLEAR)))(batch(flagged)),
+      flaggedBatch: cycling(() => flagged.run(...peerWords(CLEAR)[0]))(batch(flagged)),
     });
     versus(`${app}, a process a command`, times.ours, "agent-browser, checking by `wait --fn`", times.waits, 2);
     versus(`${app}, a process a command`, times.ours, "agent-browser, reading a snapshot a step", times.snapshots, 2);
@@ -73,25 +71,23 @@ export async function bytes(rig: Rig): Promise<void> {
 function peerFlow(act: (input: Input) => Promise<unknown>, holds: (expression: string) => Promise<boolean>): Contender {
   return cycling(() => act(CLEAR))(async () => {
     for (const step of FLOW) {
-      for (const input of step.inputs) await act(input);
+      await act(step.input);
       for (let tries = 0; !(await holds(check(step))); tries++) if (tries > 200) throw new Error(`never shown: ${step.shown}`);
     }
   });
 }
 
 function playwrightFlow(server: Mcp): Contender {
-  const act = (input: Input) => {
-    // It can fill and press Enter in one call.
-    if ("fill" in input) return server.call("browser_type", { target: FIELD, text: input.fill, submit: true });
-    return "css" in input ? server.call("browser_click", { target: input.css }) : Promise.resolve();
-  };
+  const act = (input: Input) =>
+    "add" in input ? server.call("browser_type", { target: FIELD, text: input.add, submit: true }) : server.call("browser_click", { target: input.css });
   return peerFlow(act, async (expression) => /^true$/m.test(await server.call("browser_evaluate", { function: `() => ${expression}` })));
 }
 
 function agentBrowserFlow(server: Mcp, session: string): Contender {
-  const act = (input: Input) => {
-    const [name, first, text] = peerWords(input);
-    return server.call(`agent_browser_${name}`, name === "press" ? { session, key: first } : { session, selector: first, text });
+  const act = async (input: Input) => {
+    for (const [name, first, text] of peerWords(input)) {
+      await server.call(`agent_browser_${name}`, name === "press" ? { session, key: first } : { session, selector: first, text });
+    }
   };
   return peerFlow(act, async (script) => /\btrue\b/.test((await server.call("agent_browser_eval", { session, script })).replace(/"success": ?true/, "")));
 }
@@ -111,7 +107,7 @@ export async function mcp(rig: Rig): Promise<void> {
   const call = ({ name, flags, bare }: ReturnType<typeof verb>) => ourServer.call(name, { ...flags, ...bare });
   const times = await race(rig.rounds, {
     ours: cycling(() => call(verb(CLEAR)))(async () => {
-      for (const each of FLOW.flatMap(verbs)) await call(each);
+      for (const each of FLOW.map(checkedVerb)) await call(each);
     }),
     playwright: playwrightFlow(playwright),
     agentBrowser: agentBrowserFlow(peerServer, peer.program[2]),

@@ -5,21 +5,21 @@ import { join } from "node:path";
 import { race, versus, versusTable } from "./measure.ts";
 import { packages, type Rig } from "./rig.ts";
 import { quote } from "./shell.ts";
-import { check, FIELD, FLOW, type Input, stepLine, verbs, words } from "./todos.ts";
+import { check, checkedVerb, FIELD, FLOW, type Input, stepLine, words } from "./todos.ts";
 
 const CASES = 20;
 
-function playwrightLine(input: Input): string {
+function playwrightLines(input: Input): string[] {
   const text = JSON.stringify;
-  if ("fill" in input) return `await page.fill(${text(FIELD)}, ${text(input.fill)});`;
-  return "press" in input ? `await page.keyboard.press("Enter");` : `await page.click(${text(input.css)});`;
+  if ("css" in input) return [`await page.click(${text(input.css)});`];
+  return [`await page.fill(${text(FIELD)}, ${text(input.add)});`, `await page.keyboard.press("Enter");`];
 }
 
 /** Like tapproof, it takes a picture after each input, and has a new storage for each case. */
 function playwrightTests(url: string): string {
   const picture = `await info.attach("screen", { body: await page.screenshot({ caret: "initial" }), contentType: "image/png" });`;
   const steps = FLOW.flatMap((step) => [
-    ...step.inputs.map(playwrightLine).join(`\n${picture}\n`).split("\n"),
+    playwrightLines(step.input).join(`\n${picture}\n`),
     `await page.waitForFunction(${JSON.stringify(check(step))});`,
     picture,
   ]);
@@ -32,7 +32,7 @@ function playwrightTests(url: string): string {
 
 export async function suite(rig: Rig): Promise<void> {
   const url = `${await rig.serve()}/todomvc/react/`;
-  const steps = FLOW.flatMap(verbs).map((verb) => `- \`${stepLine(words(verb))}\``);
+  const steps = FLOW.map(checkedVerb).map((verb) => `- \`${stepLine(words(verb))}\``);
   rig.write("suite/qa-suite.md", `---\nsuite: Flow\napp_url: ${url}\n---\n`);
   for (let n = 1; n <= CASES; n++) {
     rig.write(`suite/cases/TC-${n}.md`, `## Steps\n${steps.join("\n")}\n\n## Expected\n- \`expect --text "0 items left"\`\n`);

@@ -1,10 +1,10 @@
 // The 10-step flow on TodoMVC, stated once for every tool. After each step, the counter and the todos are checked.
 
-/** `label` and `css` address the same element, for tapproof and for its peers. */
-export type Input = { fill: string } | { press: "enter" } | { css: string; label: Record<string, string> };
+/** A todo to type and enter, or an element to tap, which `label` addresses for tapproof and `css` for its peers. */
+export type Input = { add: string } | { css: string; label: Record<string, string> };
 
 export interface Step {
-  inputs: Input[];
+  input: Input;
   shown: string[];
   /** Texts that the step removes. */
   gone: string[];
@@ -13,48 +13,44 @@ export interface Step {
 export const FIELD = "#new-todo";
 
 const [MILK, DOG, RENT, TOKYO] = ["Buy milk", "Walk the dog", "Pay the rent", "東京 🗼"];
-const add = (text: string): Input[] => [{ fill: text }, { press: "enter" }];
-const filter = (label: string, nth: number): Input[] => [{ css: `#filters li:nth-of-type(${nth}) a`, label: { label } }];
+const filter = (label: string, nth: number): Input => ({ css: `#filters li:nth-of-type(${nth}) a`, label: { label } });
 
 /** Also what leaves the list empty again after the flow. */
 export const CLEAR: Input = { css: "#clear-completed", label: { id: "clear-completed" } };
 
 export const FLOW: Step[] = [
-  { inputs: add(MILK), shown: ["1 item left", MILK], gone: [] },
-  { inputs: add(DOG), shown: ["2 items left", MILK, DOG], gone: [] },
-  { inputs: add(RENT), shown: ["3 items left", MILK, DOG, RENT], gone: [] },
-  { inputs: [{ css: "#todo-list li:first-child .toggle", label: { role: "checkbox", near: MILK } }], shown: ["2 items left"], gone: [] },
-  { inputs: filter("Active", 2), shown: ["2 items left", DOG, RENT], gone: [MILK] },
-  { inputs: filter("Completed", 3), shown: ["2 items left", MILK], gone: [DOG, RENT] },
-  { inputs: filter("All", 1), shown: ["2 items left", MILK, DOG, RENT], gone: [] },
-  { inputs: [CLEAR], shown: ["2 items left", DOG, RENT], gone: [MILK] },
-  { inputs: add(TOKYO), shown: ["3 items left", TOKYO], gone: [] },
-  { inputs: [{ css: "#toggle-all", label: { id: "toggle-all" } }], shown: ["0 items left"], gone: [] },
+  { input: { add: MILK }, shown: ["1 item left", MILK], gone: [] },
+  { input: { add: DOG }, shown: ["2 items left", MILK, DOG], gone: [] },
+  { input: { add: RENT }, shown: ["3 items left", MILK, DOG, RENT], gone: [] },
+  { input: { css: "#todo-list li:first-child .toggle", label: { role: "checkbox", near: MILK } }, shown: ["2 items left"], gone: [] },
+  { input: filter("Active", 2), shown: ["2 items left", DOG, RENT], gone: [MILK] },
+  { input: filter("Completed", 3), shown: ["2 items left", MILK], gone: [DOG, RENT] },
+  { input: filter("All", 1), shown: ["2 items left", MILK, DOG, RENT], gone: [] },
+  { input: CLEAR, shown: ["2 items left", DOG, RENT], gone: [MILK] },
+  { input: { add: TOKYO }, shown: ["3 items left", TOKYO], gone: [] },
+  { input: { css: "#toggle-all", label: { id: "toggle-all" } }, shown: ["0 items left"], gone: [] },
 ];
 
 /** A tapproof verb with its flags and its one bare argument, which is named for MCP. */
 export interface Verb {
   name: string;
-  flags: Record<string, string | string[]>;
+  flags: Record<string, string | string[] | true>;
   bare: Record<string, string>;
 }
 
-export function verb(input: Input): Verb {
-  if ("fill" in input) return { name: "fill", flags: { id: FIELD.slice(1) }, bare: { text: input.fill } };
-  return "press" in input ? { name: "press", flags: {}, bare: { key: input.press } } : { name: "tap", flags: input.label, bare: {} };
-}
+export const verb = (input: Input): Verb =>
+  "add" in input ? { name: "fill", flags: { id: FIELD.slice(1), submit: true }, bare: { text: input.add } } : { name: "tap", flags: input.label, bare: {} };
 
-/** The step's last input carries its check. */
-export function verbs({ inputs, shown, gone }: Step): Verb[] {
-  const all = inputs.map(verb);
-  const last = all[all.length - 1];
-  return all.with(-1, { ...last, flags: { ...last.flags, "expect-text": shown, "expect-not-text": gone } });
+/** The step's input with its check. */
+export function checkedVerb({ input, shown, gone }: Step): Verb {
+  const plain = verb(input);
+  return { ...plain, flags: { ...plain.flags, "expect-text": shown, "expect-not-text": gone } };
 }
 
 export const words = ({ name, flags, bare }: Verb): string[] => [
   name,
   ...Object.values(bare),
-  ...Object.entries(flags).flatMap(([flag, values]) => [values].flat().flatMap((value) => [`--${flag}`, value])),
+  ...Object.entries(flags).flatMap(([flag, values]) => (values === true ? [`--${flag}`] : [values].flat().flatMap((value) => [`--${flag}`, value]))),
 ];
 
 /** Words as a line of `batch` or of a case. */

@@ -1,5 +1,6 @@
 //! The verbs, requests, replies and errors of tapproof, and the client of its daemon.
 
+mod arguments;
 mod client;
 mod control;
 mod environment;
@@ -15,6 +16,9 @@ mod verb;
 pub mod wire;
 pub mod words;
 
+pub use arguments::{
+    Direction, Element, Expectation, Fill, Key, KeyboardCommand, Press, ScrollTo, Set, Swipe, Tap, Type, Wait,
+};
 pub use client::{Caller, Client};
 pub use control::{App, Control, Launch, PermissionChange};
 pub use environment::Environment;
@@ -26,7 +30,4 @@ pub use step::{Step, placeholders, substitute};
 pub use tapproof_host::{Cancel, Deadline};
 pub use target::{Capability, Check, PlatformKind, Start, Target, TargetKind, TargetState, Transport};
 pub use trace::{Conclusion, Crash, Gesture, Image, ImageFormat, LogLine, Trace};
-pub use verb::{
-    Action, Direction, Element, Expectation, Fill, Key, KeyboardCommand, Press, Query, ScrollTo, Set, Swipe,
-    Tap, Type, Wait,
-};
+pub use verb::{Action, Query};

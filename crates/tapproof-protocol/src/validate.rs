@@ -56,6 +56,9 @@ impl Action {
             Self::Fill(fill) if fill.text.is_some() == fill.secret.is_some() => {
                 Some("give either the text to fill in (\"\" clears the field) or --secret NAME")
             }
+            Self::Fill(fill) if !fill.submit && fill.expectation != Expectation::default() => {
+                Some("fill takes expectations only with --submit; add it, or follow the fill with `expect`")
+            }
             Self::Set(Set { value: None, .. }) => Some("give the value to set"),
             Self::Type(keys) if keys.text.is_empty() => Some("give the text to type"),
             Self::ScrollTo(scroll) if scroll.element.at.is_some() => {

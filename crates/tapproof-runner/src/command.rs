@@ -54,6 +54,7 @@ fn lasting(mut action: Action, view: &View) -> Result<Action, String> {
         Action::Press(press) if matches!(press.key, Key::Home | Key::AppSwitch) => {
             return Err("that key would leave the app".into());
         }
+        Action::Fill(fill) if fill.submit => return Err("fill the field, then `press enter`".into()),
         Action::Tap(tap) => tap.if_present = false,
         _ => {}
     }

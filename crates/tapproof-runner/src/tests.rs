@@ -69,6 +69,7 @@ fn a_short_value_is_kept_as_its_placeholder_only_where_a_step_names_it() {
 #[test]
 fn a_model_cannot_attach_expectations() {
     assert_eq!(lasting("press enter --expect-text Saved", &screen(["a", "b"])).unwrap(), "press enter");
+    assert!(lasting("fill @e5 2 --submit", &screen(["a", "b"])).unwrap_err().contains("press enter"));
 }
 
 #[test]

@@ -34,7 +34,8 @@ impl Item {
         })
     }
 
-    pub(crate) fn parse_exact(code: &str, file: &Path, line: usize) -> Result<Self, Problem> {
+    /// An action of two parts is an item each, so that a record shows the screen between them.
+    pub(crate) fn parse_exact(code: &str, file: &Path, line: usize) -> Result<Vec<Self>, Problem> {
         let problem = |cause: &str, fix: &str| Problem::new(file, line, format!("`{code}`: {cause}"), fix);
         let step: Step = code.parse().map_err(|error: tapproof_protocol::Error| {
             let fix = "An item that is one code span is an exact step: see `tapproof app --help`. For prose, remove the backticks.";
@@ -54,7 +55,12 @@ impl Item {
                 "Address the element by --label or --id.",
             ));
         }
-        Ok(Self { text: code.to_owned(), exact: Some(step), line })
+        if let Step::Action(action) = &step
+            && let Some(parts) = action.parts()
+        {
+            return Ok(parts.map(|part| Self { line, ..Self::exact(Step::Action(part)) }).into());
+        }
+        Ok(vec![Self { text: code.to_owned(), exact: Some(step), line }])
     }
 
     /// As a file holds it: an exact item in backticks.

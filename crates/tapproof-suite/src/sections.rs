@@ -195,7 +195,9 @@ pub(crate) fn items(pieces: &[Piece], faults: &mut Faults) -> Vec<Item> {
             }
         }
         if let Some(code) = depth.and_then(|_| markdown::code_span(&piece.text)) {
-            items.extend(faults.problems.keep(Item::parse_exact(&code, faults.file, piece.line)));
+            items.extend(
+                faults.problems.keep(Item::parse_exact(&code, faults.file, piece.line)).unwrap_or_default(),
+            );
             absorbs = None;
         } else if let (Some(least), Some(depth), Some(last)) = (absorbs, depth, items.last_mut())
             && depth >= least

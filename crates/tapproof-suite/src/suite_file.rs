@@ -182,7 +182,9 @@ fn preset_steps(text: &str, line: usize, faults: &mut Faults) -> Vec<Item> {
         }
         for (text, line) in written.text.lines().zip(written.line..) {
             match code(text) {
-                Some(code) => steps.extend(faults.problems.keep(Item::parse_exact(&code, faults.file, line))),
+                Some(code) => steps.extend(
+                    faults.problems.keep(Item::parse_exact(&code, faults.file, line)).unwrap_or_default(),
+                ),
                 None => steps.push(Item { line, ..Item::prose(text) }),
             }
         }
@@ -198,7 +200,7 @@ fn condition(text: &str, line: usize, faults: &mut Faults) -> Option<Item> {
         faults.add(line, format!("`{code}` is no condition"), fix);
         return None;
     }
-    faults.problems.keep(Item::parse_exact(&code, faults.file, line))
+    faults.problems.keep(Item::parse_exact(&code, faults.file, line))?.pop()
 }
 
 fn listed_in_front(node: Node, faults: &mut Faults) -> Listed {

@@ -40,6 +40,7 @@ impl<'a> Effect<'a> {
         let element = trace.element.as_ref().map_or("the screen".to_owned(), describe);
         let (done, skipped) = match self.action {
             Action::Tap(_) => (format!("tapped {element}"), "the element is absent"),
+            Action::Fill(fill) if fill.submit => (format!("filled {element} and pressed enter"), ""),
             Action::Fill(fill) if fill.secret.is_some() => (format!("filled {element}"), ""),
             Action::Fill(_) => (format!("filled {element} and read it back"), ""),
             Action::Type(_) => (format!("typed into {element}"), ""),

@@ -141,7 +141,20 @@ impl Surface {
         ))
     }
 
+    /// An action of two parts ends at the first that fails. Its trace spans both screens, but only the last
+    /// part's effect counts: text in a field is no sign that the app took it.
     pub fn act(&self, action: &Action, budget: &Budget) -> Trace {
+        let Some([first, last]) = action.parts() else { return self.act_once(action, budget) };
+        let first = self.act_once(&first, budget);
+        if first.error.is_some() {
+            return first;
+        }
+        let last = self.act_once(&last, budget);
+        let duration_ms = first.duration_ms + last.duration_ms;
+        Trace { before: first.before, element: first.element, dispatched: true, duration_ms, ..last }
+    }
+
+    fn act_once(&self, action: &Action, budget: &Budget) -> Trace {
         let mut trace = self.traced(|trace| {
             trace.action_id = self.board.lock().timeline.begin(action);
             let mut session = self.agents_turn(budget)?;

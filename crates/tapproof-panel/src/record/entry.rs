@@ -66,7 +66,7 @@ impl Recorder {
                 self.steps.pop_if(only_focused);
             }
             let text = secret.is_none().then(|| node.value.clone().unwrap_or_default());
-            self.push(Action::Fill(Fill { element: element.clone(), text, secret, expect_value: None }));
+            self.push(Action::Fill(Fill { element: element.clone(), text, secret, ..Fill::default() }));
             (self.open, self.field) = (true, Some(element));
         }
         if let Some(Step::Action(Action::Fill(Fill { text: Some(text), .. }))) = self.steps.last_mut() {

@@ -35,12 +35,28 @@ fn a_snapshot_in_json_has_the_documented_keys() {
 #[test]
 fn bad_usage_is_status_2_also_in_json() {
     let home = TestHome::new();
-    for line in ["app tap", "app tap --lable x", "app wait", "app press warp", "app tap --at 1"] {
+    for line in [
+        "app tap",
+        "app tap --lable x",
+        "app wait",
+        "app press warp",
+        "app tap --at 1",
+        "app fill @e1 x --expect-text y",
+    ] {
         let ran = home.run(&format!("{line} --json"));
         assert_eq!((ran.status, code(&ran).as_str()), (2, "bad_usage"), "{line}");
     }
     let ran = home.run("app snapshot --json");
     assert_eq!((ran.status, code(&ran).as_str()), (1, "not_attached"));
+}
+
+#[test]
+fn a_printed_text_is_one_object_in_json() {
+    let home = TestHome::new();
+    for line in ["skill", "completions bash"] {
+        let text = home.run(&format!("{line} --json")).ok().json()["text"].clone();
+        assert_eq!(text.as_str().unwrap().trim_end(), home.run(line).ok().stdout.trim_end());
+    }
 }
 
 #[test]

@@ -58,3 +58,23 @@ fn an_app_that_is_not_being_served_stops_the_run() {
     let outcome = project.remember("A", "", 1).remember("B", "", 1).qa("").is(3, "inconclusive skipped");
     assert!(outcome.report["stopped"].as_str().unwrap().contains("could not be started"));
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_fill_that_submits_is_held_to_what_its_key_did() {
+    let project = Site::start()
+        .project("")
+        .case("A", "", &[&format!("{FILL} --submit --expect-text Ordered")], &["--text 'Ordered ${UNIQUE}'"])
+        .case("B", "", &[&format!("{FILL} --submit --expect-text Never --timeout 50")], &["--text Ordered"]);
+    project.qa("").is(1, "pass fail");
+
+    project.run("qa launch").ok();
+    let submit = |rest: &str| project.run(&format!("app fill --label Item --submit {rest}"));
+    // The page ignores this item. The field's new text is no effect of the key.
+    assert_eq!(submit("Orders --expect-text Orders --json").json()["error"]["code"], "no_effect");
+    assert_eq!(submit("tea --expect-value coffee --json").json()["error"]["code"], "value_mismatch");
+    project.run("app expect --not-text 'Ordered tea'").ok();
+    let printed = submit("milk --expect-text 'Ordered milk'").ok().stdout;
+    assert!(printed.starts_with("filled textbox \"Item\" and pressed enter: changed"), "{printed}");
+    assert!(printed.contains("value=\"milk\"") && printed.contains("\"Ordered milk\""), "{printed}");
+}
