@@ -1,8 +1,8 @@
 //! Lines of `logcat -v epoch`, and the device's clock, by which they are stamped.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
-use tapproof_protocol::{Code, Deadline, LogLine, Result};
+use tapproof_protocol::{Code, Deadline, LogLine, Result, epoch_ms};
 
 use crate::adb::Device;
 
@@ -59,11 +59,9 @@ pub fn of_process(
     since: Option<SystemTime>,
     deadline: Deadline,
 ) -> Result<Vec<LogLine>> {
-    let since_1970 =
-        |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
     let there = now(device, deadline)?;
     // Taken after the answer, so that a line is dated late rather than early, and `since` loses none.
-    let here = since_1970(SystemTime::now());
+    let here = epoch_ms(SystemTime::now());
     let output =
         device.run(&["logcat", "-d", "-v", "epoch", "-t", "1000", "--pid", &pid.to_string()], deadline)?;
     let lines = output.text.lines().filter_map(parse).map(|entry| LogLine {
@@ -71,6 +69,6 @@ pub fn of_process(
         level: entry.level.into(),
         text: format!("{}: {}", entry.tag, entry.message),
     });
-    let start = since.map_or(0, since_1970);
+    let start = since.map_or(0, epoch_ms);
     Ok(lines.filter(|line| line.time_ms >= start).collect())
 }

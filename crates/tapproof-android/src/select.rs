@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tapproof_protocol::{Code, Deadline, Key, Result};
-use tapproof_screen::{Point, Role, Screen, Selector, States};
+use tapproof_screen::{Point, Rect, Role, Screen, Selector, States};
 use tapproof_surface::{Aim, Driver, Input};
 
 use crate::runtime::QUIET;
@@ -12,8 +12,11 @@ use crate::runtime::QUIET;
 const MOST_SWIPES: usize = 30;
 
 pub fn choose(driver: &impl Driver, at: Point, option: &str, deadline: Deadline) -> Result<()> {
+    // The select may stand in a dialog, which is not its list.
+    let before = driver.read(deadline)?;
+    let host = popup(&before).map(|dialog| before.nodes()[dialog].bounds);
     driver.send(&Input::Tap(at), deadline)?;
-    let mut screen = open_list(driver, deadline)?;
+    let mut screen = open_list(driver, host, deadline)?;
     // The list opens at the current option, so the wanted one may lie either way.
     for (from, to) in [(0.8, 0.2), (0.2, 0.8)] {
         for _ in 0..MOST_SWIPES {
@@ -31,7 +34,7 @@ pub fn choose(driver: &impl Driver, at: Point, option: &str, deadline: Deadline)
             let point =
                 |share: f64| Point::new(list.bounds.center().x, list.bounds.y + list.bounds.height * share);
             driver.send(&Input::Swipe { from: point(from), to: point(to), fling: false }, deadline)?;
-            let scrolled = open_list(driver, deadline)?;
+            let scrolled = open_list(driver, host, deadline)?;
             if scrolled.to_string() == screen.to_string() {
                 break;
             }
@@ -40,7 +43,8 @@ pub fn choose(driver: &impl Driver, at: Point, option: &str, deadline: Deadline)
     }
     driver.send(&Input::Key(Key::Back), deadline)?;
     Err(Code::InvalidValue
-        .error(format!("the list has no option {option:?}; it was opened and closed again")))
+        .error(format!("the list has no option {option:?}; it was opened and closed again"))
+        .with("dispatched", true))
 }
 
 /// The topmost dialog or menu.
@@ -49,12 +53,15 @@ fn popup(screen: &Screen) -> Option<usize> {
 }
 
 /// The screen once it shows a popup that has come to rest.
-fn open_list(driver: &impl Driver, deadline: Deadline) -> Result<Screen> {
+fn open_list(driver: &impl Driver, host: Option<Rect>, deadline: Deadline) -> Result<Screen> {
     let patience = deadline.within(Duration::from_secs(8));
     let mut seen: Option<(Vec<_>, Deadline)> = None;
     while !patience.passed() {
         match driver.read(deadline) {
-            Ok(screen) if let Some(popup) = popup(&screen) => {
+            Ok(screen)
+                if let Some(popup) =
+                    popup(&screen).filter(|&popup| Some(screen.nodes()[popup].bounds) != host) =>
+            {
                 let nodes = &screen.nodes()[screen.subtree(popup)];
                 match &seen {
                     Some((earlier, rested)) if earlier == nodes && rested.passed() => return Ok(screen),

@@ -71,7 +71,7 @@ impl Daemon {
                 AppCommand::Show => crate::panel::show(self, call),
                 AppCommand::Hide => crate::panel::hide(self, call),
                 AppCommand::Query(query) => self.query(call, &query),
-                AppCommand::Action(action) => self.act(call, &action),
+                AppCommand::Action(action) | AppCommand::Compound(action) => self.act(call, &action),
                 AppCommand::Reconnect => self
                     .reconnect(&*self.claims.operable(&call.task.name)?, call)
                     .and_then(|()| self.status(call)),

@@ -6,9 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tapproof_protocol::{
-    Action, Code, Control, Deadline, Error, Image, Launch, Query, Result, Step, Trace, Wait,
-};
+use tapproof_protocol::{Code, Control, Deadline, Error, Image, Launch, Query, Result, Step, Trace, Wait};
 use tapproof_record::{Ending, Entry, Origin, Record};
 use tapproof_screen::Screen;
 
@@ -39,6 +37,14 @@ pub(crate) struct Attempt<'a, 'r> {
 impl<'a, 'r> Attempt<'a, 'r> {
     pub fn new(stage: &'a mut Stage<'r>, limit: Duration) -> Self {
         let variables = stage.run.variables();
+        Self::with_variables(stage, limit, variables)
+    }
+
+    pub fn with_variables(
+        stage: &'a mut Stage<'r>,
+        limit: Duration,
+        variables: BTreeMap<String, String>,
+    ) -> Self {
         let mut attempt = Self {
             record: Record { format_version: Record::VERSION, ..Record::default() },
             deadline: Deadline::after(limit),
@@ -62,9 +68,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
 
     /// The step as a record may hold it.
     pub fn redacted(&self, step: &Step) -> Step {
-        let run = self.stage.run;
-        let masked = (!run.redactor.is_empty()).then(|| step.map_text(|text| run.redact(text)).ok());
-        masked.flatten().unwrap_or_else(|| step.clone())
+        step.redacted(&self.stage.run.redactor)
     }
 
     /// Performs a step that may hold placeholders, and records it. An `Err` means that nothing more can be
@@ -103,21 +107,11 @@ impl<'a, 'r> Attempt<'a, 'r> {
 
     fn send(&mut self, step: &Step) -> Result<Trace> {
         let limit = self.deadline.remaining();
-        // Screens are redacted, so what is looked for on them must be too. What is entered must not be.
-        let mut masked = self.redacted(step);
-        if let (Step::Action(masked), Step::Action(plain)) = (&mut masked, step) {
-            match (masked, plain) {
-                (Action::Fill(masked), Action::Fill(plain)) => {
-                    (masked.text, masked.secret) = (plain.text.clone(), plain.secret.clone());
-                }
-                (Action::Type(masked), Action::Type(plain)) => masked.text.clone_from(&plain.text),
-                (Action::Set(masked), Action::Set(plain)) => masked.value.clone_from(&plain.value),
-                _ => {}
-            }
-        }
-        match if matches!(step, Step::Action(_) | Step::Query(_)) { &masked } else { step } {
+        match step {
             Step::Action(action) => self.stage.lease.act(action, limit),
-            Step::Query(Query::Wait(wait) | Query::Expect(wait)) => self.wait(wait),
+            Step::Query(Query::Wait(wait) | Query::Expect(wait)) => {
+                self.wait(&wait.masked(&self.stage.run.redactor))
+            }
             Step::Query(_) => {
                 let after = Some(self.stage.lease.screen()?);
                 Ok(Trace { before: after.clone(), after, settled: true, ..Trace::default() })

@@ -63,7 +63,11 @@ pub(crate) fn perform(
     let ending = walked.and(brief(&mut attempt, case)).and_then(|()| conclude(&mut attempt));
     attempt.record.ending = ending.err().unwrap_or(Ending::Completed);
     // What the end of the run's time cut short is no fault of the app.
-    let cut_short = attempt.record.conclusion.as_ref().is_some_and(|end| end.loading);
+    let cut_short = attempt
+        .record
+        .conclusion
+        .as_ref()
+        .is_some_and(|end| end.loading || end.misses.iter().any(|misses| !misses.is_empty()));
     if budget.passed() && (cut_short || matches!(attempt.record.ending, Ending::Timeout(_))) {
         attempt.record.conclusion = None;
         attempt.record.ending = Ending::Timeout("the run's time budget ran out during this case".into());
@@ -105,6 +109,11 @@ fn brief(attempt: &mut Attempt<'_, '_>, case: &Case) -> Result<(), Ending> {
     flaw.map_or(Ok(()), |flaw| Err(Ending::Stuck(run.redact(&flaw))))
 }
 
+/// An absence that no screen breaks. Any absence has the quiet window watched.
+pub(crate) fn quiet_window() -> Conditions {
+    Conditions::texts(&[], &[format!("{:032x}", fastrand::u128(..))])
+}
+
 /// Reads the one final screen on which the expected results are decided together.
 fn conclude(attempt: &mut Attempt<'_, '_>) -> Result<(), Ending> {
     let waits: Vec<Wait> = attempt.record.expected.iter().filter_map(|item| item.exact.clone()).collect();
@@ -112,9 +121,10 @@ fn conclude(attempt: &mut Attempt<'_, '_>) -> Result<(), Ending> {
     let patience = Duration::from_millis(patience.unwrap_or_default()).min(Duration::from_hours(24));
     let (passing, lasting): (Vec<_>, Vec<_>) = waits.into_iter().partition(|wait| wait.seen);
     let mut conditions: Vec<_> = lasting.into_iter().map(|wait| wait.conditions).collect();
-    // Prose may claim an absence too. One that always holds has the quiet window watched for it.
+    let stated = conditions.len();
+    // Prose may claim an absence too.
     if attempt.record.expected.iter().any(|item| item.exact.is_none()) {
-        conditions.push(Conditions::texts(&[], &[format!("{:032x}", fastrand::u128(..))]));
+        conditions.push(quiet_window());
     }
     let look = |attempt: &mut Attempt<'_, '_>| {
         // A case that finished its steps just in time still gets a fair look.
@@ -128,7 +138,7 @@ fn conclude(attempt: &mut Attempt<'_, '_>) -> Result<(), Ending> {
         if let Some(earlier) = attempt.record.conclusion.take() {
             end.passing.splice(..0, earlier.passing.into_iter().chain([earlier.screen]));
         }
-        let sound = end.settled && end.crash.is_none() && end.misses.iter().all(Vec::is_empty);
+        let sound = end.settled && end.crash.is_none() && end.misses.iter().take(stated).all(Vec::is_empty);
         attempt.record.conclusion = Some(end);
         Ok(sound)
     };

@@ -47,10 +47,10 @@ impl Evidence {
         self.folder.get_or_init(make).as_deref().map_err(Error::clone)
     }
 
-    /// Removes the reports of an earlier run, which would speak for this one if it ended without its own.
+    /// Removes the reports and the proposal of an earlier run, which would speak for this one if it ended without its own.
     pub fn forget_earlier(&self) -> Result<()> {
         match &self.named {
-            Some(named) if named.exists() => self.folder().map(drop),
+            Some(named) if named.exists() => self.folder().and_then(crate::mapping::forget_proposal),
             _ => Ok(()),
         }
     }

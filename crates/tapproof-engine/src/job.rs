@@ -1,5 +1,6 @@
 //! The engine's link to whoever called it: on whose behalf it works, how it is stopped, and who listens.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tapproof_protocol::{Caller, Cancel, Progress};
@@ -51,6 +52,12 @@ impl Job {
 
     pub fn warn(&self, text: impl AsRef<str>) {
         self.listener.hear(Event::Warning(text.as_ref()));
+    }
+
+    /// A run may be named by its folder or by a file in it.
+    pub(crate) fn run_folder(&self, named: &Path) -> PathBuf {
+        let named = self.caller.environment.folder.join(named);
+        if named.is_file() { named.parent().map_or_default(Path::to_path_buf) } else { named }
     }
 
     pub fn ask(&self, question: &str, choices: &[&str]) -> Option<usize> {

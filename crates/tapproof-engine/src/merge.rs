@@ -12,11 +12,7 @@ use crate::{Finished, Job, evidence::Evidence, mapping};
 
 pub fn merge(job: &Job, runs: &[PathBuf], out: Option<&Path>) -> Result<Finished> {
     let current = &job.caller.environment.folder;
-    let folder = |run: &PathBuf| {
-        let run = current.join(run);
-        if run.is_file() { run.parent().map_or_default(Path::to_path_buf) } else { run }
-    };
-    let runs: Vec<_> = runs.iter().map(folder).collect();
+    let runs: Vec<_> = runs.iter().map(|run| job.run_folder(run)).collect();
     let canonical = out.and_then(|out| current.join(out).canonicalize().ok());
     if runs.iter().any(|run| canonical.is_some() && run.canonicalize().ok() == canonical) {
         let error = Code::BadUsage.error("--out is one of the shards, which the merge would overwrite");

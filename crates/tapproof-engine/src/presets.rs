@@ -1,5 +1,6 @@
 //! Walking through steps, and reaching the presets that a case starts from.
 
+use std::collections::BTreeMap;
 use std::{collections::HashSet, time::Duration};
 
 use tapproof_protocol::{Code, Step};
@@ -76,7 +77,7 @@ impl Attempt<'_, '_> {
             return Ok(());
         }
         self.walk(&preset.steps, player)?;
-        if self.latest.as_ref().is_none_or(|screen| screen.loading || screen.has_spinner()) {
+        if self.latest.as_ref().is_none_or(|screen| screen.is_busy()) {
             self.rest()?;
         }
         self.walk(&preset.check, player)
@@ -95,10 +96,15 @@ impl Attempt<'_, '_> {
 
 impl Stage<'_> {
     /// Reaches presets from the screen that is showing. The record's ending says whether it did.
-    pub fn reach(&mut self, names: &[String], route: Option<&Route>) -> Record {
+    pub fn reach(
+        &mut self,
+        names: &[String],
+        route: Option<&Route>,
+        variables: BTreeMap<String, String>,
+    ) -> Record {
         self.reached.clear();
         let mut player = Player::new(self.run, route.cloned(), "", None);
-        let mut attempt = Attempt::new(self, REACH_TIME);
+        let mut attempt = Attempt::with_variables(self, REACH_TIME, variables);
         let reached = attempt.screen().and_then(|_| attempt.reach(names, &mut player));
         Record { ending: reached.err().unwrap_or(Ending::Completed), first: attempt.latest, ..attempt.record }
     }

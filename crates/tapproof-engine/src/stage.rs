@@ -131,7 +131,7 @@ impl<'r> Stage<'r> {
         let shown = self.lease.control(&app, control, LAUNCH_TIME)?;
         self.launched = Some((app, launch));
         match shown {
-            Some(screen) if !screen.loading && !screen.has_spinner() => Ok(screen),
+            Some(screen) if !screen.is_busy() => Ok(screen),
             _ => Ok(self.lease.conclude(Vec::new(), Duration::ZERO, FIRST_LOAD_TIME)?.screen),
         }
     }
@@ -139,7 +139,8 @@ impl<'r> Stage<'r> {
 
 fn open_lease(run: &Run, want: Want) -> Result<Lease> {
     let request = LeaseRequest { want, secrets: run.secrets.clone() };
-    Lease::open(run.job.caller.clone(), request, run.job.cancel.clone())
+    let person = |question: &str| run.job.ask(question, &["no", "yes"]).map(|choice| choice == 1);
+    Lease::open(run.job.caller.clone(), &request, run.job.cancel.clone(), person)
 }
 
 /// The target that the run can start by itself, if any.

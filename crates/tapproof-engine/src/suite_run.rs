@@ -152,10 +152,7 @@ pub(crate) fn require_secrets(run: &Run, cases: &[Case]) -> Result<()> {
         None => item.text.contains(name),
     };
     for name in run.suite.secrets.iter().filter(|name| !run.secrets.0.contains_key(*name)) {
-        let uses = |case: &&Case| {
-            let presets = run.suite.presets_for(case).into_iter().flat_map(|preset| &preset.steps);
-            presets.chain(&case.steps).any(|item| names(item, name))
-        };
+        let uses = |case: &&Case| run.suite.steps_for(case).any(|item| names(item, name));
         if let Some(case) = cases.iter().find(uses) {
             let error =
                 Code::BadUsage.error(format!("{} needs the secret {name}, which is not set", case.id));

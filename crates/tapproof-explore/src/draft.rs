@@ -44,17 +44,12 @@ impl Setting<'_> {
             Case { title, steps: items(steps), expected: items(expected), language, ..Case::default() }
         };
         let Some(adviser) = adviser else {
-            let result = if language == Language::Japanese {
-                "(画面に表示されるはずの内容を書く)"
-            } else {
-                "(Write what the screen should then show.)"
-            };
             let steps: Vec<String> = description
                 .split_inclusive(['\n', '。'])
                 .flat_map(|line| line.split_inclusive(". "))
                 .map(str::to_owned)
                 .collect();
-            return Ok(vec![case(description, &steps, &[result.to_owned()])]);
+            return Ok(vec![case(description, &steps, &[])]);
         };
         let outlines = adviser
             .outline(description, map_text)

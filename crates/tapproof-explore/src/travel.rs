@@ -49,11 +49,7 @@ impl Explorer<'_> {
         if trace.error.as_ref().is_some_and(|error| error.code == Code::AppCrashed) {
             self.found.notices.push(format!("The app crashed on `{step}`."));
             self.screen = None;
-        } else if self
-            .screen
-            .as_ref()
-            .is_some_and(|screen| screen.loading || screen.has_spinner() || screen.is_blank())
-        {
+        } else if self.screen.as_ref().is_some_and(|screen| screen.is_busy() || screen.is_blank()) {
             let screen = self.guide.rest()?;
             self.found.walk.see(&screen);
             self.screen = Some(screen);

@@ -150,7 +150,8 @@ impl Driver for Simulator {
     fn read(&self, deadline: Deadline) -> Result<Screen> {
         self.lift(deadline)?;
         let reading = self.look(deadline)?;
-        let screen = reading.tree.screen(self.front.bundle(reading.tree.pid));
+        let mut screen = reading.tree.screen(self.front.bundle(reading.tree.pid));
+        screen.partial |= self.backend == BACKEND_AX;
         *self.latest.lock() = Some(Arc::new(reading));
         Ok(screen)
     }

@@ -1,10 +1,10 @@
 //! An app's lines in the Simulator's unified log.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use tapproof_protocol::{Code, Deadline, LogLine, Result};
+use tapproof_protocol::{Code, Deadline, LogLine, Result, epoch_ms};
 
 use crate::simctl::Simctl;
 
@@ -30,9 +30,7 @@ pub fn read(
         since.and_then(|since| since.elapsed().ok()).map_or(USUAL_MINUTES, |age| age.as_secs() / 60 + 1);
     let (span, process) = (format!("{}m", minutes.min(60)), format!("processID == {pid}"));
     let show = ["log", "show", "--style", "ndjson", "--info", "--last", &span, "--predicate", &process];
-    let since_ms =
-        since.and_then(|since| since.duration_since(UNIX_EPOCH).ok()).unwrap_or_default().as_millis();
-    Ok(parse(&simctl.run("spawn", &show, Code::RuntimeFailed, deadline)?, since_ms as u64))
+    Ok(parse(&simctl.run("spawn", &show, Code::RuntimeFailed, deadline)?, since.map_or(0, epoch_ms)))
 }
 
 /// Apple's frameworks log hundreds of lines a second in every app, so only their errors are kept.

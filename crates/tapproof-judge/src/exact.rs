@@ -45,7 +45,7 @@ pub(crate) fn findings(record: &Record) -> Vec<Option<Finding>> {
 
 fn wants_only_absences(record: &Record) -> bool {
     let mut lasting = record.expected.iter().filter_map(|item| item.exact.as_ref()).filter(|wait| !wait.seen);
-    lasting.all(|wait| wait.conditions.negative_part() == wait.conditions)
+    lasting.all(|wait| wait.conditions.is_only_negative())
 }
 
 type Decision = (ItemVerdict, String, Vec<tapproof_record::Evidence>);
@@ -73,6 +73,9 @@ fn on_final_screen(end: &Conclusion, conditions: &Conditions, watched: Option<&V
         return unclear("The final screen has nothing that can be read.");
     }
     let mut misses = Some(conditions.misses(screen)).filter(|own| !own.is_empty()).unwrap_or(watched.clone());
+    if misses == [Conditions::PARTIAL] {
+        return unclear(&sentence(Conditions::PARTIAL));
+    }
     if !misses.is_empty() {
         for wanted in conditions.text.iter().filter(|text| !screen.shows(text)) {
             let nearest = Selector::labelled(wanted).nearest_labels(screen).into_iter().next();

@@ -165,7 +165,7 @@ impl Trail {
         let stop = &self.stops[at];
         match self.stops.get(at + 1) {
             Some(next) if next.after == stop.after || stop.after.is_none() => Stay::Moment,
-            None if stop.needs.iter().any(Need::denies) => Stay::Watched,
+            _ if stop.needs.iter().any(Need::denies) => Stay::Watched,
             _ => Stay::Settled,
         }
     }

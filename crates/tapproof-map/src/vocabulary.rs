@@ -48,8 +48,9 @@ static SEARCHING: Words = Words::new("search|filter|find|query", "検索|絞り�
 static SIGNING_IN: Words =
     Words::new("sign in|sign into|signin|log in|log into|login|secret", "ログイン|サインイン");
 static CHANGING: Words = Words::new(
-    "delete|remove|clear|reset|create|add|save|change|register|sign up|buy|pay|post",
-    "削除|消去|リセット|作成|追加|保存|変更|登録|購入|支払|投稿",
+    "delete|remove|clear|reset|create|add|save|change|register|sign up|buy|pay|post|erase|wipe|archive|send|transfer|\
+    withdraw|donate|order|purchase|checkout|check out|book|subscribe|unsubscribe|publish|invite|share|upload",
+    "削除|消去|リセット|作成|追加|保存|変更|登録|購入|支払|投稿|送信|送金|振込|出金|注文|予約|公開|招待|退会|解約",
 );
 
 /// Two lists, each with `|` between its items. Those of the first are one or two whole words, and those

@@ -70,6 +70,24 @@ impl Client {
         BUILD.clone()
     }
 
+    /// Makes a request that may need a person's yes. `person` gives `None` when there is nobody to ask.
+    pub fn with_consent<T>(
+        &mut self,
+        request: impl Fn(&mut Self) -> Result<T>,
+        person: impl FnOnce(&str) -> Option<bool>,
+    ) -> Result<T> {
+        let answer = request(self);
+        let question = answer.as_ref().err().and_then(|error| error.details.get("question")?.as_str());
+        match question.and_then(person) {
+            Some(true) => {
+                self.consent = question.map(String::from);
+                request(self)
+            }
+            Some(false) => Err(Code::ApprovalDenied.error("the answer was no")),
+            None => answer,
+        }
+    }
+
     /// The answer as the daemon wrote it.
     pub fn ask(&mut self, request: Request, format: Format) -> Result<Vec<u8>> {
         let Caller { task, environment } = self.caller.clone();
@@ -128,7 +146,12 @@ impl Client {
                 Err(error) if cfg!(target_os = "linux") && error.kind() == io::ErrorKind::ConnectionReset => {
                     return Ok(None);
                 }
-                Err(_) if matches!(request, Request::App(crate::AppCommand::Action(_))) => {
+                Err(_)
+                    if matches!(
+                        request,
+                        Request::App(crate::AppCommand::Action(_) | crate::AppCommand::Compound(_))
+                    ) =>
+                {
                     let message = "the daemon stopped answering, and the input may or may not have been sent";
                     return Err(Code::OutcomeUnknown.error(message).next(
                         "Attach again and read the screen before you decide whether to repeat the action.",

@@ -77,10 +77,17 @@ pub struct Lease {
 }
 
 impl Lease {
-    pub fn open(caller: Caller, request: LeaseRequest, cancel: Cancel) -> Result<Self> {
+    /// `person` is asked to approve a phone; see [`Client::with_consent`].
+    pub fn open(
+        caller: Caller,
+        request: &LeaseRequest,
+        cancel: Cancel,
+        person: impl FnOnce(&str) -> Option<bool>,
+    ) -> Result<Self> {
         let mut client = Client::new(caller);
         client.cancel = cancel;
-        let Leased { target, foreground_app } = client.call(Request::Lease(LeaseCall::Open(request)))?;
+        let open = |client: &mut Client| client.call(Request::Lease(LeaseCall::Open(request.clone())));
+        let Leased { target, foreground_app } = client.with_consent(open, person)?;
         client.pinned = true;
         Ok(Self { client, target, foreground_app })
     }

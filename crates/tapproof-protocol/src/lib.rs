@@ -29,5 +29,5 @@ pub use request::{AppCommand, ApprovalsCommand, Envelope, Format, Request, TaskC
 pub use step::{Step, placeholders, substitute};
 pub use tapproof_host::{Cancel, Deadline};
 pub use target::{Capability, Check, PlatformKind, Start, Target, TargetKind, TargetState, Transport};
-pub use trace::{Conclusion, Crash, Gesture, Image, ImageFormat, LogLine, Trace};
+pub use trace::{Conclusion, Crash, Gesture, Image, ImageFormat, LogLine, Trace, epoch_ms};
 pub use verb::{Action, Query};

@@ -11,6 +11,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use tapproof_screen::text::{Quoted, fold};
 
+use crate::{Action, Query, Step, Wait};
+
 /// The values of a suite's declared secrets, by name.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Secrets(pub BTreeMap<String, String>);
@@ -57,6 +59,42 @@ impl Redactor {
         match &self.search {
             Some(search) if search.is_match(text) => search.replace_all(text, &self.replacements).into(),
             _ => text.into(),
+        }
+    }
+}
+
+impl Step {
+    /// The step as a record may hold it.
+    pub fn redacted(&self, redactor: &Redactor) -> Self {
+        let masked = (!redactor.is_empty()).then(|| self.map_text(|text| redactor.redact(text).into()).ok());
+        masked.flatten().unwrap_or_else(|| self.clone())
+    }
+}
+
+impl Action {
+    /// Screens are redacted, so what is looked for on them must be too. What is entered must not be.
+    pub fn masked(&self, redactor: &Redactor) -> Self {
+        let Step::Action(mut masked) = Step::Action(self.clone()).redacted(redactor) else {
+            return self.clone();
+        };
+        match (&mut masked, self) {
+            (Self::Fill(masked), Self::Fill(plain)) => {
+                (masked.text, masked.secret) = (plain.text.clone(), plain.secret.clone());
+            }
+            (Self::Type(masked), Self::Type(plain)) => masked.text.clone_from(&plain.text),
+            (Self::Set(masked), Self::Set(plain)) => masked.value.clone_from(&plain.value),
+            _ => {}
+        }
+        masked
+    }
+}
+
+impl Wait {
+    /// See [`Action::masked`].
+    pub fn masked(&self, redactor: &Redactor) -> Self {
+        match Step::Query(Query::Wait(self.clone())).redacted(redactor) {
+            Step::Query(Query::Wait(masked)) => masked,
+            _ => self.clone(),
         }
     }
 }

@@ -48,6 +48,10 @@ pub enum AppCommand {
     Query(Query),
     #[command(flatten)]
     Action(Action),
+    /// An action of two parts. A busy daemon of another build ignores flags that it does not know, and so would
+    /// do half of it; a verb that it does not know, it refuses.
+    #[command(skip)]
+    Compound(Action),
     /// Re-establish an offline or stale connection
     Reconnect,
     /// Free the target and leave the app running
@@ -60,7 +64,10 @@ impl AppCommand {
     /// Finishes parsing; see [`Action::checked`].
     pub fn checked(self) -> Result<Self> {
         match self {
-            Self::Action(action) => action.checked().map(Self::Action),
+            Self::Action(action) | Self::Compound(action) => {
+                let verb = if action.parts().is_some() { Self::Compound } else { Self::Action };
+                action.checked().map(verb)
+            }
             Self::Query(query) => query.checked().map(Self::Query),
             other => Ok(other),
         }

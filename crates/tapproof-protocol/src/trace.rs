@@ -1,6 +1,6 @@
 //! What the surface saw while it worked: the raw material of execution records.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::SystemTime};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -93,6 +93,11 @@ pub struct LogLine {
     /// Such as `error`, `warning` or `info`.
     pub level: String,
     pub text: String,
+}
+
+/// Milliseconds since 1970.
+pub fn epoch_ms(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as u64
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -38,7 +38,7 @@ pub(crate) struct Hands<'a> {
 impl<'a> Hands<'a> {
     pub(crate) fn new(stage: &'a mut dyn Stage) -> Result<Self, Ending> {
         let mut screen = stage.screen()?;
-        if is_busy(&screen) {
+        if screen.is_busy() {
             screen = stage.rest()?;
         }
         Ok(Self { stage, screen, done: Vec::new(), faded: Vec::new() })
@@ -81,10 +81,10 @@ impl<'a> Hands<'a> {
         // What has been typed bears on an identity, and a replay asks before it types.
         let screen = self.stage.identify(&before);
         let trace = self.send(step, origin)?;
-        let began_loading = self.screen.loading || (self.screen.has_spinner() && !before.has_spinner());
+        let began_loading = self.screen.is_busy_since(&before);
         if trace.dispatched && (began_loading || !trace.settled) {
             self.screen = self.stage.rest()?;
-            if began_loading && is_busy(&self.screen) {
+            if began_loading && self.screen.is_busy() {
                 return Err(Ending::Timeout(format!("the app never finished loading after `{step}`")));
             }
         }
@@ -153,8 +153,10 @@ impl<'a> Hands<'a> {
         else {
             return false;
         };
+        // A point that moves or goes makes another amount.
         let bare = |text: &str| {
-            text.to_lowercase().replace(|c: char| c.is_ascii_punctuation() || c.is_whitespace(), "")
+            text.to_lowercase()
+                .replace(|c: char| (c.is_ascii_punctuation() && c != '.') || c.is_whitespace(), "")
         };
         let formatted =
             fill.expect_value.is_none() && held.len() >= typed.len() && bare(&typed) == bare(&held);
@@ -183,8 +185,4 @@ impl<'a> Hands<'a> {
         }
         Leg { prose, actions: self.done, ends_on }
     }
-}
-
-fn is_busy(screen: &Screen) -> bool {
-    screen.loading || screen.has_spinner()
 }

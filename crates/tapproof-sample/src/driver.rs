@@ -1,10 +1,11 @@
 //! The sample phone as a `Driver` and a `Lifecycle`.
 
 use std::thread;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use tapproof_protocol::{
-    App, Cancel, Capability, Code, Control, Crash, Deadline, Image, Launch, LogLine, PermissionChange, Result,
+    App, Cancel, Capability, Code, Control, Crash, Deadline, Image, Launch, LogLine, PermissionChange,
+    Result, epoch_ms,
 };
 use tapproof_screen::{Screen, text::Quoted};
 use tapproof_surface::{Driver, FrameSink, Input, Lifecycle, MirrorGuard, Runtime};
@@ -77,7 +78,7 @@ impl Driver for Phone {
         let lines =
             state.app.log.iter().filter(|line| since.is_none_or(|since| line.at >= since)).map(|line| {
                 LogLine {
-                    time_ms: line.at.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64,
+                    time_ms: epoch_ms(line.at),
                     level: if line.error { "error" } else { "info" }.into(),
                     text: line.text.clone(),
                 }

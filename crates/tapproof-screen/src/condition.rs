@@ -65,6 +65,9 @@ pub struct Conditions {
 }
 
 impl Conditions {
+    /// The miss that is the platform's doing and not the app's.
+    pub const PARTIAL: &str = "the platform gave only part of the tree, which proves no absence";
+
     pub fn texts(shown: &[String], absent: &[String]) -> Self {
         Self { text: shown.to_vec(), not_text: absent.to_vec(), ..Self::default() }
     }
@@ -72,7 +75,9 @@ impl Conditions {
     /// Why these conditions could never fail, or mean nothing. Check again once variables are expanded.
     pub fn flaw(&self) -> Option<&'static str> {
         let mut texts = self.text.iter().chain(&self.not_text).chain(&self.element.near);
-        let loose_label = self.element.label.iter().filter(|_| self.element.label_match.is_some());
+        let Selector { role, id, label, label_match, .. } = &self.element;
+        // With a role or an id, an exact empty label picks the unlabelled one.
+        let loose_label = label.iter().filter(|_| label_match.is_some() || (role.is_none() && id.is_none()));
         let qualified = self.checked || self.unchecked || self.enabled || self.disabled || self.gone;
         if *self == Self::default() {
             Some("name at least one condition, such as --text TEXT or --label TEXT")
@@ -94,23 +99,31 @@ impl Conditions {
         !self.not_text.is_empty() || self.wants_none()
     }
 
-    /// Only the parts that claim an absence.
-    pub fn negative_part(&self) -> Self {
-        let element = if self.wants_none() { self.clone() } else { Self::default() };
-        let not_text = self.not_text.clone();
-        Self {
-            text: Vec::new(),
-            not_text,
-            package: None,
-            keyboard: None,
-            stable: None,
-            connection: None,
-            ..element
-        }
+    /// Whether no part claims anything else.
+    pub fn is_only_negative(&self) -> bool {
+        let of_state = self.package.is_some()
+            || self.keyboard.is_some()
+            || self.stable.is_some()
+            || self.connection.is_some();
+        self.text.is_empty() && !of_state && (self.wants_none() || !self.names_an_element())
     }
 
-    /// Whether all hold on this screen. `stable` and `connection` need time and a connection, so they are
-    /// the surface's to check.
+    /// Each absence that it claims, by itself.
+    pub fn absences(&self) -> Vec<Self> {
+        let texts = self.not_text.iter().map(|text| Self::texts(&[], std::slice::from_ref(text)));
+        let element = self.wants_none().then(|| Self { not_text: Vec::new(), ..self.clone() });
+        texts.chain(element).collect()
+    }
+
+    /// Whether the screen has something that is claimed to be absent. A screen that merely proves no absence
+    /// does not.
+    pub fn is_contradicted(&self, screen: &Screen) -> bool {
+        self.not_text.iter().any(|text| screen.holding(text).next().is_some())
+            || (self.wants_none() && !self.elements(screen).is_empty())
+    }
+
+    /// Whether all hold on this screen, which is taken to be fresh. `stable` needs time, so it is the surface's
+    /// to check.
     pub fn hold(&self, screen: &Screen) -> bool {
         self.misses(screen).is_empty()
     }
@@ -123,7 +136,7 @@ impl Conditions {
             misses.push("the screen is empty, which proves no absence".into());
         }
         if screen.partial && (self.is_negative() || self.count.is_some()) {
-            misses.push("the platform gave only part of the tree, which proves no absence".into());
+            misses.push(Self::PARTIAL.into());
         }
         let present = self.not_text.iter().filter(|text| screen.holding(text).next().is_some());
         misses.extend(present.map(|text| format!("{} is shown", Quoted(text))));
@@ -136,6 +149,9 @@ impl Conditions {
         }
         if self.keyboard.is_some_and(|wanted| wanted != screen.keyboard) {
             misses.push(format!("the keyboard is {:?}", screen.keyboard).to_lowercase());
+        }
+        if self.connection.is_some_and(|wanted| wanted != ConnectionState::Online) {
+            misses.push("the connection is online".into());
         }
         misses
     }

@@ -189,6 +189,15 @@ impl Screen {
             .iter()
             .any(|node| node.is_spinner() && node.is_app() && node.visibility == Visibility::Visible)
     }
+
+    pub fn is_busy(&self) -> bool {
+        self.loading || self.has_spinner()
+    }
+
+    /// Busy, and not just with a spinner that the earlier screen had too.
+    pub fn is_busy_since(&self, earlier: &Self) -> bool {
+        self.loading || (self.has_spinner() && !earlier.has_spinner())
+    }
 }
 
 /// A line per element that matters, without refs.

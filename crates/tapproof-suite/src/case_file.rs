@@ -69,9 +69,16 @@ impl Case {
         for key in ["steps", "操作意図"] {
             fields.refuse(key, "Write them below the front matter, under `## Steps`.");
         }
-        for key in
-            ["expected", "expect", "expected_result", "expected_results", "expectations", "check", "期待結果"]
-        {
+        for key in [
+            "expected",
+            "expect",
+            "expected_result",
+            "expected_results",
+            "expectations",
+            "assertions",
+            "check",
+            "期待結果",
+        ] {
             fields.refuse(key, "Write them below the front matter, under `## Expected`.");
         }
         for key in ["vars", "secrets", "hooks"] {

@@ -151,7 +151,8 @@ impl<'a, 'p> Fields<'a, 'p> {
     }
 
     /// Objects to a key that means something, but not here.
-    pub fn refuse(&mut self, key: &str, fix: &str) {
+    pub fn refuse(&mut self, key: &'static str, fix: &str) {
+        self.asked.push(key);
         if let Some(at) = self.position(key) {
             let entry = self.entries.remove(at).1;
             self.faults.add(entry.line, format!("`{}` has no effect here", entry.key), fix);

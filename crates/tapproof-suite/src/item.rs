@@ -5,7 +5,6 @@ use std::path::Path;
 use tapproof_protocol::{Query, Step, words};
 
 use crate::launching::{self, Launching};
-use crate::markdown;
 use crate::problem::Problem;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,14 +23,6 @@ impl Item {
 
     pub fn exact(step: Step) -> Self {
         Self { text: step.to_string(), exact: Some(step), line: 0 }
-    }
-
-    /// Reads the text of a list item: exact if it is wholly one code span.
-    pub fn from_text(text: &str) -> tapproof_protocol::Result<Self> {
-        Ok(match markdown::code_span(text.trim()) {
-            Some(code) => Self { exact: Some(code.parse()?), text: code, line: 0 },
-            None => Self::prose(text.trim()),
-        })
     }
 
     /// An action of two parts is an item each, so that a record shows the screen between them.

@@ -8,6 +8,9 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use crate::limits::MAX_DEPTH;
 use crate::problem::Faults;
 
+/// The level of a title that has no `#`.
+pub(crate) const UNMARKED: usize = 6;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Heading(usize),
@@ -188,7 +191,7 @@ fn as_meant(body: &str, is_title: fn(&str) -> bool) -> String {
             let margin = *margin.insert(margin.unwrap_or(indent).min(indent));
             meant.extend([&" ".repeat(indent - margin), marker, item]);
         } else if is_title(title) || hashes > 1 || (hashes == 1 && title.starts_with(char::is_whitespace)) {
-            let level = if hashes == 0 { 6 } else { hashes.min(6) };
+            let level = if hashes == 0 { UNMARKED } else { hashes.min(6) };
             meant.extend([&"#".repeat(level), " ", title.trim_start()]);
             margin = None;
         } else if !is_rule(text) {

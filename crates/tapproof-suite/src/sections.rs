@@ -66,6 +66,9 @@ const EXPECTING: &[&str] = &[
     "想定",
 ];
 
+/// In a case with no steps, a heading that holds one of these was meant to state them.
+const ACTING: &[&str] = &["step", "action", "procedure", "scenario", "reproduce", "手順", "操作", "シナリオ"];
+
 pub(crate) fn is_title(line: &str) -> bool {
     line.len() < 64 && !line.contains(['`', '|', '"', '「']) && Section::exactly(&fold(line)).is_some()
 }
@@ -98,6 +101,7 @@ pub(crate) fn read(body: &str, faults: &mut Faults) -> Sections {
     let mut sections = Sections::default();
     let mut sorted: [Vec<Piece>; 4] = Default::default();
     let mut current: Option<(Section, usize)> = None;
+    let mut unread_steps = None;
     for (index, piece) in markdown::pieces(body, is_title, faults).into_iter().enumerate() {
         if let Kind::Heading(level) = piece.kind {
             let inside = current.filter(|&(_, opened)| level > opened).map(|(section, _)| section);
@@ -122,7 +126,12 @@ pub(crate) fn read(body: &str, faults: &mut Faults) -> Sections {
                     current = Section::named(meant).map(|section| (section, level));
                     continue;
                 }
-                if inside.is_none() {
+                if ACTING.iter().any(|word| fold(&piece.text).contains(word)) {
+                    unread_steps.get_or_insert_with(|| (piece.line, piece.text.clone()));
+                }
+                // A title in bold or brackets has no level of its own, so `###` stands below it.
+                let is_part = level > 2 && current.is_some_and(|(_, opened)| opened == markdown::UNMARKED);
+                if inside.is_none() && !is_part {
                     current = None;
                 }
             }
@@ -137,6 +146,13 @@ pub(crate) fn read(body: &str, faults: &mut Faults) -> Sections {
     sections.preconditions = prose(&preconditions);
     sections.preconditions_line = preconditions.first().map(|piece| piece.line);
     sections.steps = items(&steps, faults);
+    if let Some((line, title)) = unread_steps.filter(|_| steps.is_empty()) {
+        let fix = format!(
+            "Write `## {}`. A heading of your own needs a name less like it.",
+            Section::Steps.heading(Language::of(&title))
+        );
+        faults.add(line, format!("unknown heading `{title}`"), fix);
+    }
     sections.expected = items(&expected, faults);
     sections.notes = prose(&notes);
     sections
@@ -148,8 +164,13 @@ fn refuse_stray(piece: &Piece, section: Option<Section>, faults: &mut Faults) {
         return;
     }
     for (text, line) in piece.text.lines().zip(piece.line..) {
-        let label = text.split_once([':', '：']).map(|(label, _)| fold(label));
-        if label.is_some_and(|label| Section::exactly(&label) == Some(Section::Expected) || label == "expect")
+        let label = text.split_once([':', '：']).map(|(label, _)| label);
+        let columns = text.split('|').filter(|_| text.contains('|'));
+        if label
+            .into_iter()
+            .chain(columns)
+            .map(fold)
+            .any(|name| Section::exactly(&name) == Some(Section::Expected) || name == "expect")
         {
             let fix = "Move it to a list item under the `## Expected` heading.";
             faults.add(line, "this expected result would never be judged here", fix);

@@ -95,6 +95,11 @@ impl Suite {
         self.resolve(&case.presets)
     }
 
+    /// The steps of the case's presets, then its own.
+    pub fn steps_for<'a>(&'a self, case: &'a Case) -> impl Iterator<Item = &'a Item> {
+        self.presets_for(case).into_iter().flat_map(|preset| &preset.steps).chain(&case.steps)
+    }
+
     /// The named presets and their dependencies, in the order to reach them. Unknown names are
     /// left out; planning reports them.
     pub fn resolve(&self, names: &[String]) -> Vec<&Preset> {

@@ -240,6 +240,9 @@ fn listed_in_body(body: &str, faults: &mut Faults) -> (Vec<Listed>, Option<Langu
             piece.text.lines().zip(piece.line..).filter_map(|(text, line)| Some((case_path(text)?, line)));
         let paths: Vec<_> = paths.collect();
         if opened.is_some() {
+            for (_, line) in piece.text.lines().zip(piece.line..).filter(|(text, _)| names_several(text)) {
+                faults.add(line, "this line names several case files", "List one case a line.");
+            }
             if paths.is_empty() && piece.kind == Kind::Item(0) {
                 let fix = "Write the case's file, such as `- cases/TC-001-add-note.md`.";
                 faults.add(piece.line, format!("`{}` names no case file", piece.text), fix);
@@ -258,6 +261,19 @@ fn listed_in_body(body: &str, faults: &mut Faults) -> (Vec<Listed>, Option<Langu
     (listed, language)
 }
 
+fn is_separator(c: char) -> bool {
+    c.is_whitespace() || "`|*\"()（）:：,、".contains(c)
+}
+
+/// A link may repeat its file's name as its text.
+fn names_several(line: &str) -> bool {
+    let words = line.split(|c| is_separator(c) || "[]<>".contains(c)).map(Path::new);
+    let mut ids = words
+        .filter(|word| crate::load::is_markdown(word) && crate::load::is_case_name(word))
+        .map(crate::case_file::id_from_name);
+    ids.next().is_some_and(|first| ids.any(|id| id != first))
+}
+
 /// The file that a line names: as a link, as the whole line, or as one word among others.
 fn case_path(line: &str) -> Option<String> {
     let is_markdown = |path: &&str| crate::load::is_markdown(Path::new(path));
@@ -265,7 +281,7 @@ fn case_path(line: &str) -> Option<String> {
         let file = target.split('#').next().unwrap_or_default();
         return Some(percent_encoding::percent_decode_str(file).decode_utf8_lossy().into_owned());
     }
-    let words: Vec<_> = line.split(|c: char| c.is_whitespace() || "`|*\"()（）:：,、".contains(c)).collect();
+    let words: Vec<_> = line.split(is_separator).collect();
     let at = words.iter().position(is_markdown)?;
     let whole = line.trim_matches('`');
     // A name may hold spaces, but then its folder comes first: `cases/TC-1 add note.md`.

@@ -116,7 +116,8 @@ impl Act<'_> {
         watch.settle(self.session, self.budget)?;
         self.trace.before = Some(watch.screen.clone());
         let found = self.session.resolve(&tap.element, &watch.screen, |_| true);
-        Ok(!watch.screen.is_blank() && found.is_err_and(|error| error.code == Code::ElementNotFound))
+        let is_whole = !watch.screen.is_blank() && !watch.screen.partial;
+        Ok(is_whole && found.is_err_and(|error| error.code == Code::ElementNotFound))
     }
 
     fn swipe(&mut self, swipe: &Swipe) -> Result<()> {

@@ -65,7 +65,7 @@ impl Ambience {
         if self.pulses.is_empty() && (across_input || old.nodes() == new.nodes()) {
             return;
         }
-        let at_rest = old.motion == Motion::Still && !old.loading && !old.has_spinner();
+        let at_rest = old.motion == Motion::Still && !old.is_busy();
         let spontaneous =
             at_rest || last_input.is_none_or(|input| read_at.saturating_duration_since(input) >= WAKE);
         let changes = Changes::between(old, new);

@@ -19,8 +19,7 @@ impl Session {
         patience: Duration,
         budget: &Budget,
     ) -> Result<Conclusion> {
-        let absences: Vec<Conditions> =
-            expected.iter().filter(|c| c.is_negative()).map(Conditions::negative_part).collect();
+        let denies = expected.iter().any(Conditions::is_negative);
         let mut stabilities: Vec<Stability> = expected.iter().map(Stability::new).collect();
         let streams = expected.iter().any(|conditions| conditions.stable.is_some());
         let mut watch = Watch::begin(self, budget)?;
@@ -43,13 +42,12 @@ impl Session {
                 .map(|(c, unstable)| c.misses(&screen).into_iter().chain(unstable).collect())
                 .collect();
             let at_rest = !loading && watch.is_still() && !screen.is_blank();
-            let broken =
-                !loading && !screen.is_blank() && absences.iter().any(|absence| !absence.hold(&screen));
+            let broken = !loading && expected.iter().any(|conditions| conditions.is_contradicted(&screen));
             if loading {
                 (window, restless) = (None, budget.deadline.within(SETTLE_LIMIT * 5));
             } else if at_rest {
                 window.get_or_insert_with(|| {
-                    Deadline::after(if absences.is_empty() { Duration::ZERO } else { QUIET_WINDOW })
+                    Deadline::after(if denies { QUIET_WINDOW } else { Duration::ZERO })
                 });
                 waiting.get_or_insert_with(|| budget.deadline.within(patience));
                 restless = budget.deadline.within(SETTLE_LIMIT * 5);

@@ -10,8 +10,8 @@ pub(crate) struct Privacy {
     pub secrets: Secrets,
     declared: Secrets,
     pub redactor: Redactor,
-    /// The labels of the fields ever seen secure, with their apps.
-    secure_labels: HashSet<(Option<String>, String)>,
+    /// The fields ever seen secure: their apps, and their labels or else their ids.
+    secure_names: HashSet<(Option<String>, String)>,
     /// The secure fields of the latest screen, to know them again when "show password" is on.
     secure_now: Vec<Node>,
     /// Plain fields that were given a secret, and its name. They may reformat it past the redactor.
@@ -41,21 +41,22 @@ impl Privacy {
 
     /// Whether a picture could show something that must be blanked.
     pub fn is_guarding(&self) -> bool {
-        !(self.redactor.is_empty() && self.secure_labels.is_empty() && self.secure_now.is_empty())
+        !(self.redactor.is_empty() && self.secure_names.is_empty() && self.secure_now.is_empty())
     }
 
     pub fn protect(&mut self, screen: &mut Screen) {
         let (app, stable) = (screen.app.clone(), screen.stable_handles);
         let (mut secure, mut entrusted) = (Vec::new(), Vec::new());
+        let name = |node: &Node| {
+            let name = Some(&node.label).filter(|label| !label.is_empty()).or(node.id.as_ref())?;
+            Some((app.clone(), name.clone()))
+        };
         screen.edit(|_, node| {
             if node.is(States::SECURE) {
-                if !node.label.is_empty() {
-                    self.secure_labels.insert((app.clone(), node.label.clone()));
-                }
+                self.secure_names.extend(name(node));
             } else if node.role == Role::Textbox
                 && (self.secure_now.iter().any(|known| same_field(stable, known, node))
-                    || (!self.secure_labels.is_empty()
-                        && self.secure_labels.contains(&(app.clone(), node.label.clone()))))
+                    || name(node).is_some_and(|name| self.secure_names.contains(&name)))
             {
                 node.states |= States::SECURE | States::REDACTED;
             } else if let Some((_, name)) =

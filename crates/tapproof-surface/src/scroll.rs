@@ -50,6 +50,10 @@ impl Act<'_> {
                     searches.pop_if(|_| stuck);
                     match searches.last().filter(|_| !out_of_time) {
                         Some(&direction) => stroke(main_list(&screen, direction), direction, f64::INFINITY),
+                        None if !searches.is_empty() => {
+                            return Err(error
+                                .next("The time ran out before the content ended. Run it again to go on."));
+                        }
                         None => {
                             return Err(error.next(
                                 "It is not in this content. Check the label, or try --direction left.",

@@ -214,14 +214,16 @@ pub(crate) fn pause(driver: Option<&dyn Driver>, until: Deadline) {
     }
 }
 
+/// A driver that refuses after part of an input says so in the error's details.
 pub(crate) fn may_have_been_sent(error: &Error) -> bool {
-    !matches!(
-        error.code,
-        Code::Unsupported
-            | Code::ElementMoving
-            | Code::InvalidValue
-            | Code::NotEditable
-            | Code::SecureField
-            | Code::Cancelled
-    )
+    error.details.contains_key("dispatched")
+        || !matches!(
+            error.code,
+            Code::Unsupported
+                | Code::ElementMoving
+                | Code::InvalidValue
+                | Code::NotEditable
+                | Code::SecureField
+                | Code::Cancelled
+        )
 }

@@ -144,6 +144,7 @@ impl Surface {
     /// An action of two parts ends at the first that fails. Its trace spans both screens, but only the last
     /// part's effect counts: text in a field is no sign that the app took it.
     pub fn act(&self, action: &Action, budget: &Budget) -> Trace {
+        let action = &action.masked(&self.board.lock().redactor);
         let Some([first, last]) = action.parts() else { return self.act_once(action, budget) };
         let first = self.act_once(&first, budget);
         if first.error.is_some() {
@@ -151,7 +152,8 @@ impl Surface {
         }
         let last = self.act_once(&last, budget);
         let duration_ms = first.duration_ms + last.duration_ms;
-        Trace { before: first.before, element: first.element, dispatched: true, duration_ms, ..last }
+        let error = last.error.clone().map(|error| error.with("dispatched", true));
+        Trace { before: first.before, element: first.element, error, dispatched: true, duration_ms, ..last }
     }
 
     fn act_once(&self, action: &Action, budget: &Budget) -> Trace {
@@ -183,6 +185,7 @@ impl Surface {
 
     /// A timeout is `condition_not_met`, whatever `wait.require` says.
     pub fn wait(&self, wait: &Wait, budget: &Budget) -> Trace {
+        let wait = &wait.masked(&self.board.lock().redactor);
         self.traced(|trace| {
             let outcome = wait::wait(&self.session, wait, budget, trace);
             trace.after.clone_from(&self.board.lock().health.screen);

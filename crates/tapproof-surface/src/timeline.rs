@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc, time::SystemTime};
 
 use parking_lot::Mutex;
-use tapproof_protocol::{Action, Error, Fill, Gesture, Redactor, Set, Trace, Type};
+use tapproof_protocol::{Action, Error, Fill, Gesture, Redactor, Set, Trace, Type, epoch_ms};
 use tapproof_screen::{Screen, text::shorten};
 
 const IDS_KEPT: usize = 1000;
@@ -26,7 +26,6 @@ pub struct Recent {
 pub struct Outcome {
     pub error: Option<Error>,
     pub changed: bool,
-    pub settled: bool,
     pub skipped: bool,
     pub duration_ms: u64,
     /// Before the input and after it.
@@ -48,10 +47,10 @@ pub(crate) struct Timeline {
 impl Timeline {
     /// Returns the action's id. Ids grow with time and never repeat in a process, so they also order folders.
     pub fn begin(&mut self, action: &Action) -> String {
-        static LAST: Mutex<u128> = Mutex::new(0);
+        static LAST: Mutex<u64> = Mutex::new(0);
         let now = SystemTime::now();
         let mut last = LAST.lock();
-        *last = (*last + 1).max(now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis());
+        *last = (*last + 1).max(epoch_ms(now));
         let id = format!("a{:x}", *last);
         self.began.truncate(IDS_KEPT);
         self.began.push_front((id.clone(), now));
@@ -68,13 +67,13 @@ impl Timeline {
     }
 
     pub fn end(&mut self, trace: &Trace) {
-        let &Trace { changed, settled, skipped, duration_ms, .. } = trace;
+        let &Trace { changed, skipped, duration_ms, .. } = trace;
         let screens = trace.before.clone().zip(trace.after.clone());
         if let Some(entry) = self.entry(trace) {
             entry.dispatched &=
                 trace.error.as_ref().is_none_or(|e| e.code != tapproof_protocol::Code::SecureField);
             entry.recent.outcome =
-                Some(Outcome { error: trace.error.clone(), changed, settled, skipped, duration_ms, screens });
+                Some(Outcome { error: trace.error.clone(), changed, skipped, duration_ms, screens });
         }
         let mut held = 0;
         for outcome in self.entries.iter_mut().filter_map(|entry| entry.recent.outcome.as_mut()) {

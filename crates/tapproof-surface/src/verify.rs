@@ -9,6 +9,7 @@ use crate::{
     act::Act,
     ambient::SUSPICION,
     settle::{QUIET_WINDOW, SETTLE_LIMIT, Watch},
+    wait::STILL_LOADING,
 };
 
 const EXPECTATION_TIMEOUT_MS: u64 = 5000;
@@ -70,11 +71,14 @@ impl Act<'_> {
         let held_before = conditions.hold(before);
         loop {
             let screen = &watch.screen;
-            let busy = screen.loading || screen.has_spinner();
+            let busy = screen.is_busy();
             if let Some(text) = unseen.iter().find(|text| !busy && screen.holding(text).next().is_some()) {
                 return Err(Code::ExpectationNotMet.error(format!("{} appeared", Quoted(text))));
             }
-            let misses = conditions.misses(screen);
+            let mut misses = conditions.misses(screen);
+            misses.extend(
+                (!unseen.is_empty() && screen.is_busy_since(before)).then(|| STILL_LOADING.to_owned()),
+            );
             // While a request is out, what the screen shows may still be rolled back.
             let at_rest = !screen.loading && (watch.is_still() || settling.passed());
             let needs_window = !window.passed()

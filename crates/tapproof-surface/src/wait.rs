@@ -13,6 +13,7 @@ use crate::{
 };
 
 const DEFAULT_TIMEOUT_MS: u64 = 10_000;
+pub(crate) const STILL_LOADING: &str = "the app is still loading, which proves no absence";
 
 /// Checks `--stable`, which needs more than one screen.
 pub(crate) struct Stability {
@@ -71,10 +72,9 @@ pub(crate) fn wait(session: &Mutex<Session>, wait: &Wait, budget: &Budget, trace
     let timeout = budget.deadline.within(Duration::from_millis(milliseconds));
     let only_connection =
         *conditions == Conditions { connection: conditions.connection, ..Conditions::default() };
-    let negative = conditions.negative_part();
     let mut stability = Stability::new(conditions);
     let mut watch: Option<Watch> = None;
-    let mut seen_present = false;
+    let mut unseen = conditions.absences();
     loop {
         let mut held = session.lock();
         let read = match &mut watch {
@@ -84,7 +84,7 @@ pub(crate) fn wait(session: &Mutex<Session>, wait: &Wait, budget: &Budget, trace
         let connection = held.board.lock().health.connection;
         let mut misses = Vec::new();
         let mut window = None;
-        if conditions.connection.is_some_and(|wanted| wanted != connection) {
+        if read.is_err() && conditions.connection.is_some_and(|wanted| wanted != connection) {
             misses.push(format!("the connection is {connection:?}").to_lowercase());
         }
         match (read, &watch) {
@@ -97,15 +97,20 @@ pub(crate) fn wait(session: &Mutex<Session>, wait: &Wait, budget: &Budget, trace
                 misses.extend(conditions.misses(screen));
                 misses.extend(stability.miss(conditions, screen, before_input));
                 // What was there and went is gone. What was never there may be on its way from the last input.
-                seen_present |=
-                    before_input.into_iter().chain([&**screen]).any(|s| !s.is_blank() && !negative.hold(s));
-                if conditions.is_negative() && !seen_present {
+                unseen.retain(|absence| {
+                    !before_input.into_iter().chain([&**screen]).any(|s| absence.is_contradicted(s))
+                });
+                if !unseen.is_empty() {
                     window = held
                         .last_input
                         .as_ref()
                         .map(|i| Deadline::at(i.at + QUIET_WINDOW))
                         .filter(|w| !w.passed());
-                    misses.extend(screen.loading.then(|| "the app is still loading".to_owned()));
+                    misses.extend(
+                        screen
+                            .is_busy_since(before_input.unwrap_or(screen))
+                            .then(|| STILL_LOADING.to_owned()),
+                    );
                 }
             }
             (Err(error), _) if error.code == Code::TreeUnreadable => misses.push(error.message.clone()),

@@ -1,8 +1,9 @@
 //! `tapproof mcp`: which commands are tools, and how their answers reach the client.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Subcommand};
+use parking_lot::Mutex;
 use serde_json::Value;
 use tapproof_engine::{Event, Job};
 use tapproof_mcp::{Answer, Backend, Nature, Tool, Work};
@@ -73,14 +74,14 @@ struct Commands {
 
 impl Backend for Commands {
     fn call(&self, words: Vec<String>, work: &Work) -> Result<Answer> {
-        let matches = lock(&self.grammar).try_get_matches_from_mut(words);
+        let matches = self.grammar.lock().try_get_matches_from_mut(words);
         let cli = matches
             .and_then(|matches| Cli::from_arg_matches(&matches))
             .map_err(|error| words::usage_error(&error))?;
-        let mut client = lock(&self.spare).take().unwrap_or_else(|| Client::new(self.caller.clone()));
+        let mut client = self.spare.lock().take().unwrap_or_else(|| Client::new(self.caller.clone()));
         client.cancel = work.cancel.clone();
         let answer = self.carry_out(cli.command, &mut client, work);
-        *lock(&self.spare) = Some(client);
+        *self.spare.lock() = Some(client);
         answer
     }
 }
@@ -157,14 +158,10 @@ impl Commands {
     }
 
     fn on_close(&self, change: impl FnOnce(&mut Vec<Request>)) {
-        let (client, requests) = &mut *lock(&self.undo);
+        let (client, requests) = &mut *self.undo.lock();
         change(requests);
         let _ = client.call::<()>(Request::OnClose(requests.clone()));
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn ask(client: &mut Client, request: Request) -> Result<String> {

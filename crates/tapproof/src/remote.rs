@@ -15,19 +15,14 @@ const MAX_LINE: u64 = 8 << 20;
 
 pub fn ask(request: &Request, context: &Context) -> ExitCode {
     let mut client = Client::new(context.caller.clone());
-    let mut answer = client.ask(request.clone(), format(context));
-    if let Some(question) = answer.as_ref().err().and_then(|error| error.details.get("question")?.as_str())
-        && io::stdin().is_terminal()
-        && io::stderr().is_terminal()
-    {
-        eprint!("{question} [y/N] ");
-        let said = io::stdin().lines().next().and_then(io::Result::ok).unwrap_or_default();
-        client.consent = Some(question.into());
-        answer = match said.trim().to_lowercase().as_str() {
-            "y" | "yes" => client.ask(request.clone(), format(context)),
-            _ => Err(Code::ApprovalDenied.error("the answer was no")),
-        };
-    }
+    let person = |question: &str| {
+        (io::stdin().is_terminal() && io::stderr().is_terminal()).then(|| {
+            eprint!("{question} [y/N] ");
+            let said = io::stdin().lines().next().and_then(io::Result::ok).unwrap_or_default();
+            matches!(said.trim().to_lowercase().as_str(), "y" | "yes")
+        })
+    };
+    let answer = client.with_consent(|client| client.ask(request.clone(), format(context)), person);
     answer.map(output::print).map_or_else(|error| output::fail(&error, context.json), |()| ExitCode::SUCCESS)
 }
 

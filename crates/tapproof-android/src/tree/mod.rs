@@ -57,7 +57,8 @@ pub fn interpret(display: &Display) -> Result<Reading> {
         above.push(touchable(window, viewport.rect()));
     }
     let mut nodes: Vec<Node> = layers.into_iter().rev().flatten().collect();
-    if let Some(toast) = &display.toast {
+    let is_own = display.toast_package.as_ref().is_none_or(|package| *package == front.package);
+    if let Some(toast) = display.toast.as_ref().filter(|_| is_own) {
         // Android does not say where a toast is, only that it is near the bottom.
         let place = Rect::new(
             viewport.width * 0.25,
@@ -70,6 +71,7 @@ pub fn interpret(display: &Display) -> Result<Reading> {
     let mut screen = Screen::new(nodes, viewport);
     screen.app = Some(front.package.clone()).filter(|package| !package.is_empty());
     screen.loading = loading;
+    screen.partial = display.lost_window;
     if display.windows.iter().any(|window| window.kind == Window::KEYBOARD && !window.bounds.is_empty()) {
         screen.keyboard = Keyboard::Shown;
     }

@@ -86,7 +86,8 @@ impl Window {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
+#[expect(clippy::struct_excessive_bools, reason = "these are the keys of the helper's reply")]
 pub struct Display {
     pub width: u32,
     pub height: u32,
@@ -96,7 +97,10 @@ pub struct Display {
     pub windows: Vec<Window>,
     /// A window or a child did not answer.
     pub partial: bool,
+    /// It was an app's whole window that did not.
+    pub lost_window: bool,
     pub toast: Option<String>,
+    pub toast_package: Option<String>,
 }
 
 /// Android clips each edge by itself, so a node out of view can have a negative size.

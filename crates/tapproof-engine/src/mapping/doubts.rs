@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use tapproof_suite::{Case, Route, Suite};
+use tapproof_protocol::{Step, Wait};
+use tapproof_screen::{Role, Selector};
+use tapproof_suite::{Case, Item, Route, Suite};
 
 use super::store::{Stored, trail};
 use crate::run::Run;
@@ -35,7 +37,21 @@ pub(super) fn doubts(run: &Run, cases: &[Case], base: &Stored, latest: &Stored) 
         }
         let failed = routes.iter().chain(latest.routes(&case.id)).any(|route| !route.passed)
             || run.history.passed(&case.id) == Some(false);
-        difference.or_else(|| failed.then(|| "it did not pass last time".to_owned()))
+        let unrecorded = run.suite.steps_for(case).chain(&case.expected).any(counts_unlabelled);
+        difference
+            .or_else(|| failed.then(|| "it did not pass last time".to_owned()))
+            .or_else(|| unrecorded.then(|| "it counts elements that may have no label".to_owned()))
     };
     cases.iter().map(doubt).collect()
+}
+
+/// A route records what a screen says, so an icon that says nothing can appear without changing it.
+fn counts_unlabelled(item: &Item) -> bool {
+    let Some(Step::Query(query)) = &item.exact else { return false };
+    query.wait().is_some_and(|Wait { conditions, .. }| {
+        let Selector { label, id, role, .. } = &conditions.element;
+        (conditions.gone || conditions.count.is_some())
+            && label.is_none()
+            && (id.is_some() || *role == Some(Role::Image))
+    })
 }

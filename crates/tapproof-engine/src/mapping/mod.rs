@@ -15,8 +15,8 @@ use std::collections::BTreeMap;
 pub use commands::{Comparison, Survey, compare_files, compare_live, readiness};
 pub use drafts::{Source, draft};
 use parking_lot::Mutex;
-pub(crate) use proposal::merge;
 pub use proposal::{Accepted, accept};
+pub(crate) use proposal::{forget_proposal, merge};
 use tapproof_explore::Reach;
 use tapproof_judge::Judgement;
 use tapproof_map::{AppMap, Entered, Lesson, Level, Trail};
@@ -136,8 +136,7 @@ impl<'r> Mapping<'r> {
     /// Exploring unasked pays only where a model will steer, and is never done on somebody's phone.
     fn needs_readiness(&self, stage: &Stage<'_>, cases: &[Case]) -> bool {
         let steered = |case: &Case| {
-            let presets = self.run.suite.presets_for(case).into_iter().flat_map(|preset| &preset.steps);
-            presets.chain(&case.steps).any(Item::needs_runner)
+            self.run.suite.steps_for(case).any(Item::needs_runner)
                 && self.route(case).is_none_or(|route| route.legs.is_empty())
         };
         self.stored.map.as_ref().is_none_or(|map| map.format_version() < OLDEST_USABLE_FORMAT)
@@ -246,8 +245,6 @@ impl<'r> Mapping<'r> {
         let after = proposal.applied_to(self.stored.map.as_ref());
         if frozen || self.run.options.selection.shard.is_some() {
             proposal.write(self.run.out()?, after.as_ref())?;
-        } else {
-            Proposal::forget(self.run.out()?)?;
         }
         if !frozen {
             proposal.apply(&self.run.job, &self.run.suite)?;

@@ -88,7 +88,6 @@ impl Proposal {
 
     /// The map and routes stand beside the proposal for people to read.
     pub fn write(&self, out: &Path, map: Option<&AppMap>) -> Result<()> {
-        Self::forget(out)?;
         let folder = out.join(FOLDER);
         let json = serde_json::to_string(self).map_err(|error| Code::Internal.error(error.to_string()))?;
         for (name, text) in [(FILE, Some(json)), ("app-map.md", map.map(AppMap::to_string))] {
@@ -97,15 +96,6 @@ impl Proposal {
             }
         }
         self.routes.iter().try_for_each(|route| route.write(&folder).map(drop))?;
-        Ok(())
-    }
-
-    /// Removes what an earlier run proposed in the same folder.
-    pub fn forget(out: &Path) -> Result<()> {
-        let folder = out.join(FOLDER);
-        if folder.join(FILE).exists() {
-            fs::remove_dir_all(&folder).map_err(|error| Error::io(&folder, &error))?;
-        }
         Ok(())
     }
 
@@ -157,9 +147,17 @@ fn lock(job: &Job, folder: &Path) -> Result<File> {
         .map_err(|error| Error::io(folder, &error))
 }
 
+/// Removes what an earlier run proposed in the same folder.
+pub(crate) fn forget_proposal(out: &Path) -> Result<()> {
+    let folder = out.join(FOLDER);
+    if folder.join(FILE).exists() {
+        fs::remove_dir_all(&folder).map_err(|error| Error::io(&folder, &error))?;
+    }
+    Ok(())
+}
+
 pub fn accept(job: &Job, run: &Path, suite: Option<&Path>) -> Result<Accepted> {
-    let run = job.caller.environment.folder.join(run);
-    let run = if run.is_file() { run.parent().unwrap_or(&run) } else { &run };
+    let run = &job.run_folder(run);
     let proposal = Proposal::read(run)?.ok_or_else(|| {
         Code::BadUsage
             .error(format!("{} holds no proposal", run.display()))
@@ -183,7 +181,7 @@ pub(crate) fn merge(
         all.learnt_at = all.learnt_at.max(next.learnt_at);
         all
     });
-    let Some(proposal) = joined else { return Proposal::forget(out).map(|()| None) };
+    let Some(proposal) = joined else { return Ok(None) };
     // Shards may be merged on a machine that has no checkout.
     let suite = proposal.find_suite(job, None).ok();
     let stored =

@@ -1,5 +1,6 @@
 //! Lets an exploration drive the suite's app.
 
+use std::collections::BTreeMap;
 use std::{sync::Arc, time::Duration};
 
 use tapproof_explore::{Adviser, Guide, Plan, Reach, Start};
@@ -8,7 +9,7 @@ use tapproof_protocol::{
     Action, Cancel, Code, Deadline, Error, Image, PlatformKind, Progress, Result, Step, Trace,
 };
 use tapproof_record::{Ending, Origin};
-use tapproof_screen::{Conditions, Role, Screen};
+use tapproof_screen::{Role, Screen};
 use tapproof_suite::{Case, Item, Preset, Route, Suite};
 
 use super::{Mapping, proposal::Proposal, walks::follow};
@@ -76,6 +77,8 @@ struct Tour<'a, 'r> {
     routes: Vec<(Vec<String>, Route)>,
     /// The presets whose setup has run, and the teardown that is owed for it.
     set_up: Option<(Vec<String>, Vec<String>)>,
+    /// A setup, the presets that rest on it and its teardown share one `${UNIQUE}`.
+    variables: BTreeMap<String, String>,
     conduct: &'a mut Conduct,
 }
 
@@ -150,7 +153,7 @@ impl Mapping<'_> {
         let routes =
             plan.starts.iter().filter_map(|start| Some((start.presets.clone(), replays(&start.presets)?)));
         let routes = routes.collect();
-        let mut tour = Tour { stage, routes, set_up: None, conduct };
+        let mut tour = Tour { stage, routes, set_up: None, variables: BTreeMap::new(), conduct };
         let found = tapproof_explore::explore(&mut tour, plan);
         tour.tear_down();
         // Whatever follows starts the app afresh.
@@ -197,7 +200,7 @@ fn fatal(ending: &Ending) -> Option<Error> {
 impl Tour<'_, '_> {
     fn tear_down(&mut self) {
         let (run, cancel) = (self.stage.run, Cancel::default());
-        let attempt = Attempt::new(self.stage, REACH_TIME);
+        let attempt = Attempt::with_variables(self.stage, REACH_TIME, self.variables.clone());
         for script in self.set_up.take().map_or_default(|(_, teardown)| teardown) {
             let shell = Shell { deadline: Deadline::after(REACH_TIME), cancel: &cancel, ..attempt.shell() };
             shell.run("The teardown", &script).err().inspect(|error| run.warn(&error.message));
@@ -211,19 +214,20 @@ impl Guide for Tour<'_, '_> {
         let state = run.suite.state_for(&Case { presets: presets.to_vec(), ..Case::default() });
         if self.set_up.as_ref().is_none_or(|(done, _)| done != presets) {
             self.tear_down();
+            self.variables = run.variables();
             self.set_up = Some((presets.to_vec(), state.teardown.clone()));
-            let attempt = Attempt::new(self.stage, REACH_TIME);
+            let attempt = Attempt::with_variables(self.stage, REACH_TIME, self.variables.clone());
             state.setup.iter().try_for_each(|script| attempt.shell().run("the setup", script).map(drop))?;
         }
         let own_browser = self.stage.is_own() && self.stage.platform() == PlatformKind::Web;
-        let (app, launch) = self.stage.launch_for(&state, &run.variables())?;
+        let (app, launch) = self.stage.launch_for(&state, &self.variables)?;
         let first = self.stage.launch(app, launch, own_browser || self.conduct.clears_data)?;
         walk.launch(&first);
         if presets.is_empty() {
             return Ok(Some(first));
         }
         let route = self.routes.iter().find(|(names, _)| names == presets);
-        let record = self.stage.reach(presets, route.map(|(_, route)| route));
+        let record = self.stage.reach(presets, route.map(|(_, route)| route), self.variables.clone());
         fatal(&record.ending).map_or(Ok(()), Err)?;
         record.entries.iter().for_each(|entry| follow(walk, entry));
         if let Ending::PreconditionFailed(why) = &record.ending {
@@ -246,9 +250,7 @@ impl Guide for Tour<'_, '_> {
     }
 
     fn watch(&mut self) -> Result<Arc<Screen>> {
-        // Any absence has the window watched, and this one always holds.
-        let absence = Conditions::texts(&[], &[format!("{:032x}", fastrand::u128(..))]);
-        Ok(self.stage.lease.conclude(vec![absence], Duration::ZERO, STEP_TIME)?.screen)
+        Ok(self.stage.lease.conclude(vec![crate::case::quiet_window()], Duration::ZERO, STEP_TIME)?.screen)
     }
 
     fn picture(&mut self) -> Option<Image> {

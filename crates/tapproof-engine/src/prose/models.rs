@@ -111,12 +111,9 @@ pub(super) fn needs_a_model(what: impl Into<String>) -> Error {
 /// Refuses, before anything runs, prose that no model was named for.
 pub(crate) fn check(run: &Run, cases: &[Case], route: impl Fn(&Case) -> Option<Route>) -> Result<()> {
     let lacks_runner = |case: &Case| {
-        let presets = run.suite.presets_for(case).into_iter().flat_map(|preset| &preset.steps);
-        let is_learnt =
-            |route: Route| route.key == Route::key_for(&run.suite, case) && !route.legs.is_empty();
         run.models.runner.is_none()
-            && presets.chain(&case.steps).any(Item::needs_runner)
-            && !route(case).is_some_and(is_learnt)
+            && run.suite.steps_for(case).any(Item::needs_runner)
+            && route(case).is_none_or(|route| route.legs.is_empty())
     };
     let lacks_judge =
         |case: &Case| run.models.judge.is_none() && case.expected.iter().any(|item| item.exact.is_none());

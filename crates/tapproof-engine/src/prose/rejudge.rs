@@ -16,8 +16,7 @@ const TIME_PER_RECORD: Duration = Duration::from_mins(5);
 
 /// Rewrites the run's reports. Its records stay as they are.
 pub fn judge_again(job: &Job, run: &Path, options: &ModelOptions) -> Result<Finished> {
-    let run = job.caller.environment.folder.join(run);
-    let out = if run.is_file() { run.parent().map_or_default(Path::to_path_buf) } else { run };
+    let out = job.run_folder(run);
     let mut report = Report::read(&out)?;
     // The first release did not mark replaced attempts. In a Pass, every attempt that did not pass was.
     for case in report.cases.iter_mut().filter(|case| case.verdict == Verdict::Pass) {

@@ -28,7 +28,7 @@ pub(super) struct Check<'a> {
 
 impl<'a> Check<'a> {
     pub(super) fn new(dossier: &'a Dossier<'a>, item: &'a str, opinion: &'a Opinion) -> Self {
-        let wording = Wording::of(&dossier.teller.written(item));
+        let wording = Wording::of(&dossier.teller.marked(item));
         let mut check = Self { dossier, item, wording, opinion, cited: Vec::new(), invented: None };
         for quote in &opinion.quotes {
             // Several lines given as one quote are as good as several quotes.
@@ -215,8 +215,13 @@ fn is_borne_out(demand: &Demand, proof: &[&Line], shown: &[String]) -> bool {
         Kind::Count { of } => {
             let is_counted =
                 shown.iter().any(|said| numbers(said).any(|number| !of.is_empty() && number.unit() == *of));
+            // In "it is 2." and in 「2です」, no things are counted.
+            let counts_things =
+                of.starts_with(|c: char| c.is_alphabetic() && (c == 'つ' || !('ぁ'..='ゖ').contains(&c)));
             has_number()
-                || (!is_counted && demand.text.parse().is_ok_and(|count: usize| count <= proof.len()))
+                || (counts_things
+                    && !is_counted
+                    && demand.text.parse().is_ok_and(|count: usize| count <= proof.len()))
         }
     }
 }

@@ -69,6 +69,20 @@ impl<'a> Teller<'a> {
         self.named(&self.with_values(text))
     }
 
+    /// The same, with marks around each variable. A number needs none: it is read as any amount or count is.
+    pub(super) fn marked(&self, text: &str) -> String {
+        let (open, close) = super::wording::VALUE_MARKS;
+        let marked = |name: &str| {
+            let value = self.record.variables.get(name)?;
+            Some(if value.chars().all(|c| c.is_ascii_digit() || ",.".contains(c)) {
+                value.clone()
+            } else {
+                format!("{open}{value}{close}")
+            })
+        };
+        self.named(&substitute(text, marked).unwrap_or_else(|_| text.to_owned()))
+    }
+
     pub(super) fn named(&self, text: &str) -> String {
         self.variables.by_name(text)
     }

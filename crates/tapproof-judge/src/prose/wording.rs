@@ -4,24 +4,32 @@
 
 use super::text::{Number, mentions, numbers, plain};
 
-const QUOTE_MARKS: [(char, char); 7] =
-    [('"', '"'), ('“', '”'), ('「', '」'), ('『', '』'), ('`', '`'), ('‘', '’'), ('\'', '\'')];
+/// Stand around a variable's value, which counts as quoted.
+pub(super) const VALUE_MARKS: (char, char) = ('\u{fff9}', '\u{fffb}');
+const QUOTE_MARKS: [(char, char); 8] =
+    [VALUE_MARKS, ('"', '"'), ('“', '”'), ('「', '」'), ('『', '』'), ('`', '`'), ('‘', '’'), ('\'', '\'')];
 /// Stands for a quoted text in the words around it.
 const SLOT: char = '\u{fffc}';
 
 // In these lists `|` parts the phrases.
-const NEGATING: &str = "no|not|never|none|nothing|neither|nor|without|cannot|isn't|aren't|doesn't|don't|gone|absent|\
-    hidden|empty|only|instead|disappear|disappears|disappeared|removed|deleted|closes|closed|cleared|\
-    ない|なく|ません|ず|消え|非表示|削除|閉じ|空|だけ|のみ";
+const NEGATING: &str = "no|not|never|none|nothing|neither|nor|cannot|isn't|aren't|doesn't|don't|gone|absent|\
+    hidden|empty|disappear|disappears|disappeared|removed|deleted|closes|closed|cleared|\
+    ない|なく|ません|ず|消え|非表示|削除|閉じ|空";
+/// These deny only what follows them.
+const EXCLUDING: &str = "without|instead";
+/// These deny what the item does not name.
+const LIMITING: &str = "only|だけ|のみ";
+/// These hold a negating word, and deny nothing.
+const NOT_NEGATING: [&str; 5] = ["削除後", "削除した後", "削除すると", "必ず", "まず"];
 const GONE: &str = "is gone|are gone|is absent|disappears|disappeared|not shown|not displayed|not listed|not visible|\
     not appear|not in the|no longer in|no longer shown|no longer listed|no longer appears|no longer displayed|\
     表示されない|表示されていない|表示されません|表示されず|表示されなく|消え|なくな|存在しない|残っていない";
 const PASSING: &str = "briefly|toast|snackbar|while|during|before|at first|appeared|asked|asks|dialog|confirmation|\
-    banner|spinner|from|than|一時|トースト|の間|途中|処理中|前|ダイアログ|確認|から|より";
+    banner|spinner|from|than|一時|トースト|の間|途中|処理中|の前|る前|以前|直前|ダイアログ|確認画面|確認メッセージ|確認が|確認を|から|より";
 /// These say as much, except of a list: a message that is in one, or was added to one, must stay.
 const MAYBE_PASSING: &str = "then|was|were|message|notice|メッセージ|通知";
 const LIST: &str = "list|listed|history|inbox|thread|conversation|一覧|リスト|履歴";
-const FIELD: &str = "field|fields|input|box|textbox|editor|form|欄|フィールド|入力|フォーム|ボックス";
+const FIELD: &str = "field|fields|input|box|textbox|editor|form|欄|フィールド|フォーム|ボックス";
 const STORED: &str =
     "saved|sent|stored|added|created|posted|submitted|list|listed|保存|送信|登録|追加|投稿|一覧|リスト";
 const LOOKS: &str = "red|green|blue|yellow|orange|purple|grey|gray|colour|color|bold|italic|font|centred|centered|\
@@ -74,7 +82,13 @@ impl Wording {
         let parted =
             [". ", ", ", " and ", " but "].iter().fold(frame.clone(), |text, joint| text.replace(joint, ";"));
         for clause in parted.split([';', '、', '。']) {
-            let unsure = if mentions(clause, NEGATING) { Presence::Either } else { Presence::Required };
+            let denies = mentions(
+                &NOT_NEGATING.iter().fold(clause.to_owned(), |text, word| text.replace(word, "")),
+                NEGATING,
+            );
+            let unsure = |before: &str| {
+                if denies || mentions(before, EXCLUDING) { Presence::Either } else { Presence::Required }
+            };
             for ((at, _), text) in clause.match_indices(SLOT).zip(&mut quoted) {
                 let (before, after) = (&clause[..at], &clause[at + SLOT.len_utf8()..]);
                 let is_operated =
@@ -83,21 +97,24 @@ impl Wording {
                 let is_subject = !PLACE_AFTER.iter().any(|word| after.starts_with(word))
                     && !before.split_whitespace().any(|word| mentions(word, "on|in|at|under|of|from"));
                 let own_words = after.split(SLOT).next().unwrap_or_default();
-                let presence =
-                    if is_subject && mentions(own_words, GONE) { Presence::Forbidden } else { unsure };
+                let presence = if is_subject && mentions(own_words, GONE) {
+                    Presence::Forbidden
+                } else {
+                    unsure(before)
+                };
                 if !is_operated && !text.is_empty() {
                     demands.push(Demand { text, kind: Kind::Text, presence });
                 }
             }
             if !mentions(clause, COMPARING) {
-                demands.extend(numbers(clause).filter_map(|number| number.demand(unsure)));
+                demands.extend(numbers(clause).filter_map(|number| number.demand(unsure(number.before))));
             }
         }
         Self { frame, demands }
     }
 
     pub(super) fn denies_something(&self) -> bool {
-        mentions(&self.frame, NEGATING)
+        [NEGATING, EXCLUDING, LIMITING].iter().any(|phrases| mentions(&self.frame, phrases))
     }
 
     /// Whether it may be about a screen before the final one.
@@ -133,7 +150,11 @@ fn take_quoted(item: &str) -> (String, Vec<String>) {
             None => None,
         };
         if let Some((text, after)) = span {
-            quoted.push(plain(text).trim_end_matches(['.', ',', '。']).to_owned());
+            quoted.push(
+                plain(&text.replace(<[char; 2]>::from(VALUE_MARKS), ""))
+                    .trim_end_matches(['.', ',', '。'])
+                    .to_owned(),
+            );
             frame.push(SLOT);
             rest = after;
         } else {
@@ -145,13 +166,13 @@ fn take_quoted(item: &str) -> (String, Vec<String>) {
 }
 
 impl Number<'_> {
-    fn demand(self, presence: Presence) -> Option<Demand> {
+    fn demand(&self, presence: Presence) -> Option<Demand> {
         let is_position = ORDINAL_AFTER.iter().any(|suffix| self.after.starts_with(suffix))
             || ["step ", "手順", "第"].iter().any(|word| self.before.ends_with(word));
         let is_amount = self.has_fraction
             || self.before.ends_with(['$', '€', '£', '¥'])
             || self.after.starts_with(['%', '円']);
         let kind = if is_amount { Kind::Amount } else { Kind::Count { of: self.unit() } };
-        (!is_position).then_some(Demand { text: self.value, kind, presence })
+        (!is_position).then_some(Demand { text: self.value.clone(), kind, presence })
     }
 }

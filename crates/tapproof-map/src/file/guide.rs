@@ -8,12 +8,14 @@ use tapproof_protocol::{Action, Tap};
 use tapproof_screen::Screen;
 
 use super::syntax::{GENERATED, heading};
-use super::words::{PATTERN, PATTERNS};
+use super::words::{IN_PROGRESS, ON_ERROR, PATTERN, PATTERNS, QA_ISSUES};
 use super::{AppMap, MAX_ELEMENTS, MAX_SCREENS, MapScreen, Transition};
 use crate::{Confidence, Identity, Layout, Way, sounds_harmful};
 
 /// The most that people's notes add to a prompt, in characters.
 const MAX_NOTES: usize = 4000;
+/// The same for each field of a screen.
+const MAX_REMARKS: usize = 300;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hop {
@@ -39,6 +41,14 @@ impl AppMap {
                 let rating = entry.rating().on(today);
                 let unverified = if rating.verified.is_none() { ", unverified" } else { "" };
                 let _ = writeln!(text, "- [{}{unverified}] {}", rating.confidence, entry.text());
+            }
+            for (name, word) in [("In progress", IN_PROGRESS), ("On error", ON_ERROR), ("Issues", QA_ISSUES)]
+            {
+                let remarks = screen.remarks(word);
+                if !remarks.is_empty() {
+                    let _ =
+                        writeln!(text, "- {name}: {}", tapproof_screen::text::shorten(&remarks, MAX_REMARKS));
+                }
             }
             let described =
                 transitions.iter().filter(|row| row.from == screen.name() && row.operation().is_none());

@@ -98,6 +98,16 @@ impl MapScreen {
         Some(start..start + end_of_text(&self.lines[start..=start + nested]))
     }
 
+    /// What a person wrote in a field, as one line.
+    pub(super) fn remarks(&self, word: Word) -> String {
+        let nested = self.field(word).map_or(&[][..], |lines| &self.lines[lines][1..]);
+        let texts = self
+            .value(word)
+            .into_iter()
+            .chain(nested.iter().map(|line| line.trim().trim_start_matches("- ")));
+        texts.filter(|text| !text.is_empty() && !text.ends_with(GENERATED)).collect::<Vec<_>>().join("; ")
+    }
+
     pub(super) fn value(&self, word: Word) -> Option<&str> {
         field(&self.lines[self.field(word)?.start]).map(|(_, value)| value)
     }

@@ -96,7 +96,8 @@ impl AppMap {
         let is_ours = |screen: &MapScreen| {
             counts[screen.name()] == 1
                 && screen.is_generated(&|name| counts.contains_key(name))
-                && (screen.was_named_by_a_model()
+                // A model's name cannot be told from a person's, so it makes way only with its screen.
+                && ((screen.was_named_by_a_model() && is_gone(screen))
                     || screen
                         .identity()
                         .is_some_and(|identity| !is_given(screen.name(), identity, &transitions)))

@@ -207,3 +207,11 @@ fn look_alikes_are_one_issue() {
     let text = map_of(&walk(rows, &[("tap --label Add --near Tea", rows)])).to_string();
     assert_eq!(text.matches("shares its label").count(), 1, "{text}");
 }
+
+#[test]
+fn the_runner_is_told_what_a_person_wrote_about_errors() {
+    let text = map_of(&walk(LIST, &[("tap --label Settings", SETTINGS)])).to_string();
+    let remark = "- **On error**: a red banner\n  - Retry works\n- **Operable elements**";
+    let map = AppMap::parse(&text.replacen("- **Operable elements**", remark, 1)).unwrap();
+    assert!(map.runner_text(day(5).date()).contains("- On error: a red banner; Retry works"));
+}

@@ -63,9 +63,14 @@ fn a_secure_value_is_dropped_and_can_be_neither_confirmed_nor_ruled_out() {
 #[test]
 fn conditions_that_cannot_fail_are_flawed() {
     assert!(Conditions::default().flaw().is_some());
-    for conditions in
-        ["--text|", "--not-text| ", "--gone", "--text|a|--checked", "--label||--label-match|contains"]
-    {
+    for conditions in [
+        "--text|",
+        "--not-text| ",
+        "--gone",
+        "--text|a|--checked",
+        "--label||--label-match|contains",
+        "--label|",
+    ] {
         assert!(flags::<Conditions>(conditions).flaw().is_some(), "{conditions}");
     }
     assert_eq!(flags::<Conditions>("--label|Note|--value|").flaw(), None);

@@ -38,6 +38,26 @@ fn reads_every_part_of_a_case() {
 }
 
 #[test]
+fn no_step_or_expected_result_is_dropped_for_where_it_stands() {
+    refused("## Test steps\n- Pay.\n## Expected\n- Paid.", 1, "## Steps");
+    refused("## テスト手順\n- 払う\n## 期待結果\n- 支払済み", 1, "## 操作意図");
+    refused(
+        "## Steps\n| Step | Expected |\n|---|---|\n| Pay | Paid |\n\n## Expected\n- No error.",
+        2,
+        "never be judged",
+    );
+    refused("---\nexpcted: Paid\n---\n## Expected\n- No error.", 2, "expected");
+    assert_eq!(expected("**Expected**\n- A\n### Totals\n- B\n## History\n- C"), ["A", "Totals: B"]);
+    assert_eq!(expected("## Steps\n- Pay.\n## Expected\n- A\n## Next steps\n- B"), ["A"]);
+}
+
+#[test]
+fn a_fill_that_submits_is_two_steps() {
+    let case = case(&format!("## Steps\n- `fill --id new Milk --submit --expect-text Milk`\n{EXPECTED}"));
+    assert_eq!(written(&case.steps), ["`fill --id new Milk`", "`press enter --expect-text Milk`"]);
+}
+
+#[test]
 fn reads_a_japanese_case() {
     let case = case(
         "---\nid：ＴＣ－００２\ntitle:　メモを追加\ntags: 基本、メモ\ntimeout_seconds: ６０\n---\n##　前提状態\n一覧が表示されている\n\n\

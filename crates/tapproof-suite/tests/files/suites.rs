@@ -89,6 +89,7 @@ fn a_broken_suite_names_its_line() {
         ("## Test cases", "## Test casse", 30, "Write `## Test cases`"),
         ("## Test cases", "## Smoke", 31, "would never run"),
         ("cases/TC-001-add-note.md", "the first one", 31, "names no case file"),
+        ("cases/TC-001-add-note.md", "cases/TC-1.md, cases/TC-2.md", 31, "several case files"),
     ];
     for (old, new, line, words) in edits {
         assert_refused(parse(&SUITE.replace(old, new)), &format!("qa-suite.md:{line}"), words);

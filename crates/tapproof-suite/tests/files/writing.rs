@@ -4,7 +4,7 @@ use crate::{Project, assert_refused, case, written};
 
 #[test]
 fn a_case_is_written_in_its_language() {
-    let steps = vec![Item::prose("メモを書く"), Item::from_text("`tap --label 保存`").unwrap()];
+    let steps = vec![Item::prose("メモを書く"), Item::exact("tap --label 保存".parse().unwrap())];
     let case = Case {
         id: "TC-9".into(),
         title: "保存: 1件".into(),

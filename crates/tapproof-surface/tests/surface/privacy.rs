@@ -76,3 +76,25 @@ fn a_plain_field_that_reformats_a_secret_does_not_show_it() {
     assert!(!app.snapshot().contains("ter2"));
     assert_eq!(app.code("fill --label Card 1234"), None);
 }
+
+#[test]
+fn a_text_that_holds_a_secret_is_still_found() {
+    let app =
+        App::new(|now| screen(if now.inputs == 0 { "button|Go" } else { "button|Go\ntext|Wrong hunter2" }));
+    declare(&app);
+    assert_eq!(app.code("tap --label Go --expect-not-text 'Wrong hunter2'"), Some(Code::ExpectationNotMet));
+    assert_eq!(app.code("expect --not-text 'Wrong hunter2' --timeout 0"), Some(Code::ConditionNotMet));
+}
+
+#[test]
+fn a_field_with_no_label_stays_secure_after_it_has_been_out_of_sight() {
+    let app = App::new(|now| {
+        let mut screen = screen(["textbox||SECURE", "text|Elsewhere", "textbox||value=pw1"][now.phase]);
+        screen.edit(|_, node| node.id = Some("password".into()));
+        screen
+    });
+    for phase in 0..3 {
+        app.set_phase(phase);
+        assert!(!app.snapshot().contains("pw1"));
+    }
+}

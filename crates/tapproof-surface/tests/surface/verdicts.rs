@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use tapproof_protocol::Conclusion;
+use tapproof_protocol::{Code, Conclusion};
 use tapproof_screen::Conditions;
 use tapproof_surface::Budget;
 
@@ -51,4 +51,43 @@ fn an_error_is_not_waited_out() {
 fn a_blank_screen_is_never_the_final_one() {
     let end = conclude(&App::new(|_| screen("")), &[], &["Error"], 300);
     assert!(!end.settled && !end.misses[0].is_empty());
+}
+
+#[test]
+fn an_absence_is_not_proved_under_a_spinner_that_the_action_began() {
+    for line in ["tap --label Pay --expect-not-text Error", "expect --not-text Error --timeout 1500"] {
+        let app = App::new(|now| match (now.inputs, now.since_input.as_millis()) {
+            (0, _) => screen("button|Pay"),
+            (_, ..900) => screen("button|Pay\nprogress|"),
+            _ => screen("button|Pay\ntext|Error"),
+        });
+        if line.starts_with("expect") {
+            assert_eq!(app.code("tap --label Pay --expect-text Pay --timeout 0"), None);
+        }
+        assert!(app.code(line).is_some(), "{line}");
+    }
+}
+
+#[test]
+fn one_text_that_went_does_not_excuse_another_from_its_quiet_window() {
+    let app = App::new(|now| match (now.inputs, now.since_input.as_millis()) {
+        (0, _) => screen("button|Go\ntext|Saving"),
+        (_, ..400) => screen("button|Go"),
+        _ => screen("button|Go\ntext|Error"),
+    });
+    assert_eq!(app.code("tap --label Go --expect-not-text Saving"), None);
+    assert_eq!(
+        app.code("expect --not-text Saving --not-text Error --timeout 700"),
+        Some(Code::ConditionNotMet)
+    );
+}
+
+#[test]
+fn part_of_a_tree_is_no_reason_to_skip_a_tap() {
+    let app = App::new(|_| {
+        let mut screen = screen("button|Go");
+        screen.partial = true;
+        screen
+    });
+    assert_eq!(app.code("tap --label Later --if-present"), Some(Code::ElementNotFound));
 }

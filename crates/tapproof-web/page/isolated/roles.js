@@ -61,7 +61,7 @@ const TAG_ROLES = byName({
   cell: "td th",
   dialog: "dialog",
   progress: "progress meter",
-  webview: "iframe frame",
+  webview: "iframe frame object embed",
 });
 
 const INPUT_ROLES = byName({

@@ -15,7 +15,7 @@ const MAX_NODES = 200000;
 
 const range = document.createRange();
 const UNDRAWN = new Set(["head", "script", "style", "noscript", "template", "title", "desc", "defs", "metadata"]);
-const LEAVES = new Set(["input", "textarea", "img", "canvas", "video", "iframe", "frame", "progress", "meter", "option"]);
+const LEAVES = new Set(["input", "textarea", "img", "canvas", "video", "iframe", "frame", "embed", "progress", "meter", "option"]);
 
 /** One walk. Asking for a box is its main cost, so it asks only where no other box will do. */
 class Walk {

@@ -1,18 +1,14 @@
 //! The page's console, its uncaught errors and the browser's own notes on it, as log lines.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use serde_json::Value;
-use tapproof_protocol::LogLine;
+use tapproof_protocol::{LogLine, epoch_ms};
 
 use super::tab::text;
 
 /// A longer line is left out, not cut: half a secret would pass the redactor.
 const LONGEST: usize = 64 << 10;
-
-pub fn milliseconds(time: SystemTime) -> u64 {
-    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
-}
 
 pub fn line(method: &str, params: &Value) -> Option<LogLine> {
     let (level, text) = match method {
@@ -41,7 +37,7 @@ pub fn line(method: &str, params: &Value) -> Option<LogLine> {
     } else {
         text.trim_end().into()
     };
-    Some(LogLine { time_ms: milliseconds(SystemTime::now()), level: level.into(), text })
+    Some(LogLine { time_ms: epoch_ms(SystemTime::now()), level: level.into(), text })
 }
 
 /// A value of the page, roughly as a console prints it.

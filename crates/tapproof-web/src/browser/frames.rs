@@ -151,6 +151,10 @@ pub fn draw(
         return Ok(None);
     }
     let _drawing = wire.frames.reserve(deadline)?;
+    // The lock is given up on a frame that is late, and Chromium may lose a frame that overlaps another.
+    if wire.state(|state| state.is_drawing_elsewhere(session)) {
+        return Err(Failure::Timeout);
+    }
     match finish(wire, session, begin(wire, session, params), deadline) {
         Err(Failure::Refused(why)) if why.contains("only supported") || why.contains("wasn't found") => {
             wire.state(|state| state.tab(session).into_iter().for_each(|tab| tab.draws_by_itself = true));

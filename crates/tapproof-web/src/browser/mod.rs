@@ -71,11 +71,16 @@ impl Browser {
 
     /// Makes an empty storage with a blank tab in it.
     pub fn new_storage(&self, deadline: Deadline) -> Result<String> {
+        let storage = self.empty_storage(deadline)?;
+        self.new_tab(&storage, deadline)?;
+        Ok(storage)
+    }
+
+    pub fn empty_storage(&self, deadline: Deadline) -> Result<String> {
         let storage =
             text(&self.call("Target.createBrowserContext", &json!({}), deadline)?["browserContextId"]);
         let downloads = json!({ "behavior": "deny", "browserContextId": storage });
         self.wire.outbox.post(BROWSER, "Browser.setDownloadBehavior", &downloads);
-        self.new_tab(&storage, deadline)?;
         Ok(storage)
     }
 
@@ -96,7 +101,7 @@ impl Browser {
     }
 
     /// Gives the tab's target and session.
-    fn open_tab(&self, storage: &str, mut params: Value, deadline: Deadline) -> Result<(String, String)> {
+    pub fn open_tab(&self, storage: &str, mut params: Value, deadline: Deadline) -> Result<(String, String)> {
         (params["url"], params["browserContextId"]) = ("about:blank".into(), storage.into());
         let target = text(&self.call("Target.createTarget", &params, deadline)?["targetId"]);
         let session = self.wire.wait(deadline, |state| {
@@ -109,9 +114,11 @@ impl Browser {
 
     /// Closes tabs, and waits until they have gone.
     fn close(&self, targets: &[String], deadline: Deadline) -> Result<()> {
+        let drawing = self.wire.frames.reserve(deadline);
         for target in targets {
             self.wire.outbox.post(BROWSER, "Target.closeTarget", &json!({ "targetId": target }));
         }
+        drop(drawing);
         let gone =
             |state: &mut State| state.tabs.iter().all(|tab| !targets.contains(&tab.target)).then_some(());
         Ok(self.wire.wait(deadline, gone)?)
@@ -153,8 +160,7 @@ impl Browser {
     /// Leaves the app one blank tab, in the storage that it had.
     pub fn close_tabs(&self, deadline: Deadline) -> Result<()> {
         let (storage, tabs) = self.wire.state(|state| {
-            let own = state.tabs.iter().filter(|tab| tab.storage == state.storage);
-            (state.storage.clone(), own.map(|tab| tab.target.clone()).collect::<Vec<_>>())
+            (state.storage.clone(), state.own_tabs().map(|tab| tab.target.clone()).collect::<Vec<_>>())
         });
         self.new_tab(&storage, deadline)?;
         // What a page saves as it closes must be there before the next one starts.

@@ -45,6 +45,17 @@ impl State {
         self.tabs.iter_mut().rfind(|tab| tab.storage == self.storage)
     }
 
+    /// The app's tabs, without the spare one.
+    pub fn own_tabs(&self) -> impl Iterator<Item = &Tab> {
+        self.tabs.iter().filter(|tab| tab.storage == self.storage)
+    }
+
+    /// Whether a frame is still out for a tab that has nothing to do with this one.
+    pub fn is_drawing_elsewhere(&self, session: &str) -> bool {
+        let storage = self.tabs.iter().find(|tab| tab.session == session).map(|tab| &tab.storage);
+        self.tabs.iter().any(|tab| tab.undrawn_since.is_some() && Some(&tab.storage) != storage)
+    }
+
     pub fn tab(&mut self, session: &str) -> Option<&mut Tab> {
         self.tabs.iter_mut().find(|tab| tab.session == session)
     }
@@ -56,8 +67,10 @@ impl State {
 
     /// The sessions of the app's tabs that wait to be told to draw, and can.
     pub fn drawn_on_demand(&self) -> Vec<String> {
-        let own = self.tabs.iter().filter(|tab| tab.storage == self.storage);
-        own.filter(|tab| !tab.draws_by_itself && tab.answers()).map(|tab| tab.session.clone()).collect()
+        self.own_tabs()
+            .filter(|tab| !tab.draws_by_itself && tab.answers())
+            .map(|tab| tab.session.clone())
+            .collect()
     }
 
     /// Makes the tab in front, and no other, send frames while anyone watches.

@@ -9,7 +9,6 @@ use tapproof_surface::{Input, TouchPhase};
 use crate::browser::{
     Browser, picture,
     tab::{Dialog, VIEWPORT},
-    wire::Failure,
 };
 
 const BOX: Rect = Rect::new(25.0, 290.0, 340.0, 250.0);
@@ -64,6 +63,8 @@ pub fn screen(dialog: &Dialog, page: Option<&Screen>) -> Screen {
     screen.location = page.and_then(|page| page.location.clone());
     screen.motion = Motion::Still;
     screen.stable_handles = true;
+    // The page may have changed between that read and the dialog.
+    screen.partial = true;
     screen
 }
 
@@ -98,12 +99,10 @@ pub fn operate(browser: &Browser, dialog: &Dialog, input: &Input<'_>) -> Result<
 
 /// The page's own process is held up, so the dialog is drawn in a tab of its own.
 pub fn picture(browser: &Browser, dialog: &Dialog, deadline: Deadline) -> Result<Image> {
-    let storage = browser.new_storage(deadline)?;
+    let storage = browser.empty_storage(deadline)?;
     let draw = || {
-        let tab = |state: &mut crate::browser::state::State| {
-            state.tabs.iter().find(|tab| tab.storage == storage).map(|tab| tab.session.clone())
-        };
-        let session = browser.wire.state(tab).ok_or(Failure::Interrupted)?;
+        // It draws by itself, since a frame of the page may be out until the dialog closes.
+        let (_, session) = browser.open_tab(&storage, json!({}), deadline)?;
         let expression = format!("({DRAW})({})", json!(nodes(dialog)));
         browser.wire.call(&session, "Runtime.evaluate", &json!({ "expression": expression }), deadline)?;
         Ok(picture::take(&browser.wire, &session, ImageFormat::Png, deadline)?)

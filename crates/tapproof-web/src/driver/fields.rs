@@ -88,7 +88,11 @@ impl WebDriver {
                 screen.nodes().iter().find(wanted).filter(|_| screen.motion == Motion::Still)
             {
                 match self.hit_test(option, deadline)? {
-                    Aim::At(at) => return self.tap(at, 1, deadline),
+                    Aim::At(at) => match self.tap(at, 1, deadline) {
+                        // Passed on, this would have the whole action repeated, with the list already open.
+                        Err(error) if error.code == Code::ElementMoving => {}
+                        tapped => return tapped,
+                    },
                     Aim::Offscreen => drop(self.run_on(option, "reveal", &Value::Null, deadline)?),
                     Aim::Covered(_) | Aim::Changed => {}
                 }

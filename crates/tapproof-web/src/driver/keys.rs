@@ -51,7 +51,7 @@ impl WebDriver {
             .map(|index| &history["entries"][index as usize])
             .filter(|entry| entry["url"] != "about:blank");
         let (session, opened) = self.browser.wire.state(|state| {
-            let own = state.tabs.iter().filter(|tab| tab.storage == state.storage).count();
+            let own = state.own_tabs().count();
             (state.front().map_or_default(|tab| tab.session.clone()), own > 1)
         });
         if let Some(entry) = entry {

@@ -17,14 +17,14 @@ use std::{
 
 use parking_lot::Mutex;
 use serde_json::Value;
-use tapproof_protocol::{Capability, Code, Crash, Deadline, Image, ImageFormat, Key, LogLine, Result};
+use tapproof_protocol::{
+    Capability, Code, Crash, Deadline, Image, ImageFormat, Key, LogLine, Result, epoch_ms,
+};
 use tapproof_screen::{Motion, Node, Screen};
 use tapproof_surface::{Aim, Driver, Exposure, FrameSink, Input, MirrorGuard, Runtime, developed};
 
 use crate::browser::{
-    Browser,
-    console::milliseconds,
-    picture,
+    Browser, picture,
     state::State,
     tab::{NEVER_DRAWN, Tab},
     wire::{Failure, Reply, Wire},
@@ -194,7 +194,7 @@ impl Driver for WebDriver {
     }
 
     fn logs(&self, since: Option<SystemTime>, _: Deadline) -> Result<Vec<LogLine>> {
-        let since = since.map_or(0, milliseconds);
+        let since = since.map_or(0, epoch_ms);
         Ok(self
             .browser
             .wire

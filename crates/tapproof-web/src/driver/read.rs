@@ -98,7 +98,9 @@ impl WebDriver {
                 let mut latest = self.latest.lock();
                 latest.touch();
                 (latest.changes, latest.motion) = (changes, Motion::Still);
-                return Ok(dialog::screen(&asking, latest.screen.as_ref()));
+                // A page that asks as it loads has never been read.
+                let is_read = world.is_some_and(|world| latest.documents.contains_key(&world.serial));
+                return Ok(dialog::screen(&asking, latest.screen.as_ref().filter(|_| is_read)));
             }
             // A navigation can also begin after the call has been sent, so a first attempt is always short.
             let attempt =

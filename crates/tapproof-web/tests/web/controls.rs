@@ -152,6 +152,23 @@ fn native_dialogs_are_read_pictured_and_answered() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_native_dialog_proves_no_absence_on_the_page_behind_it() {
+    let page = Page::of("<button onclick=\"say('Error'); alert('Done')\">Save</button>");
+    page.steps("tap --label Save --expect-text Done");
+    page.refuses("expect --not-text Error --timeout 100", Code::ConditionNotMet);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_embedded_page_is_read() {
+    let page = Page::of(
+        "<object type=text/html data='data:text/html,First'></object><embed type=text/html src='data:text/html,Second'>",
+    );
+    page.steps("expect --text First --text Second --not-text Third");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn editors_take_several_lines_and_one_line_fields_refuse_them() {
     let page = Page::of(
         "<div contenteditable aria-label=Editor><p>old <b>text</b></p><p>more</p></div><input aria-label=Line value=kept>",

@@ -45,9 +45,9 @@ fn a_run_that_names_no_target_takes_the_only_emulator_and_never_a_phone() {
     assert_untouched(&bench.device);
 }
 
-/// Attaches on a terminal, which util-linux's `script` provides, and answers the question.
+/// Runs a command on a terminal, which util-linux's `script` provides, and answers the question.
 #[cfg(target_os = "linux")]
-fn attach_on_a_terminal(bench: &Bench, answer: &str) -> String {
+fn on_a_terminal(bench: &Bench, line: &str, answer: &str) -> String {
     let tapproof = bench.home.command();
     let mut script = std::process::Command::new("script");
     for (name, value) in tapproof.get_envs() {
@@ -57,7 +57,7 @@ fn attach_on_a_terminal(bench: &Bench, answer: &str) -> String {
         };
     }
     script.current_dir(bench.home.folder()).env("BINARY", tapproof.get_program());
-    script.args(["-qec", "\"$BINARY\" app attach", "/dev/null"]);
+    script.args(["-qec", &format!("\"$BINARY\" {line}"), "/dev/null"]);
     let limit = tapproof_host::Deadline::after_ms(120_000);
     tapproof_host::process::run(script, answer.as_bytes(), limit, &tapproof_host::Cancel::default())
         .unwrap()
@@ -69,10 +69,10 @@ fn attach_on_a_terminal(bench: &Bench, answer: &str) -> String {
 #[ignore = "needs adb"]
 fn approval_on_a_terminal_holds_for_that_hardware_at_any_address_until_it_is_revoked() {
     let bench = Bench::new(Model::Phone("3A1F"));
-    let refused = attach_on_a_terminal(&bench, "n\n");
+    let refused = on_a_terminal(&bench, "app attach", "n\n");
     assert!(refused.contains("[y/N]") && refused.contains("the answer was no"), "{refused}");
     assert_untouched(&bench.device);
-    let attached = attach_on_a_terminal(&bench, "y\n");
+    let attached = on_a_terminal(&bench, "app attach", "y\n");
     assert!(attached.contains("2 notes"), "{attached}");
 
     let [same, other] = [Model::Phone("3A1F"), Model::Phone("77B2")].map(Device::start);
@@ -87,4 +87,18 @@ fn approval_on_a_terminal_holds_for_that_hardware_at_any_address_until_it_is_rev
     bench.home.run_args(["approvals", "revoke", "android:Test Device:3A1F"]).ok();
     tapproof_testkit::eventually("the helper exits", || !same.helper_is_running());
     assert_eq!(bench.refusal(&format!("app attach {}", same.serial)), "approval_required");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs adb"]
+fn a_run_on_a_terminal_asks_before_it_touches_a_phone() {
+    let bench = Bench::new(Model::Phone("3A1F"));
+    crate::suite::write_demo(&bench.home);
+    let run = format!("qa run cases/TC-004-delete-note.md --frozen --target {}", bench.device.serial);
+    let refused = on_a_terminal(&bench, &run, "no\n");
+    assert!(refused.contains("the answer was no"), "{refused}");
+    assert_untouched(&bench.device);
+    on_a_terminal(&bench, &run, "yes\n");
+    assert!(bench.device.journal().contains(&"helper touch".into()));
 }

@@ -126,3 +126,11 @@ fn the_first_release_s_map_and_routes_still_select_as_they_did() {
     assert_eq!(selected(&pocket, "--frozen"), ["TC-3"]);
     assert_eq!(selected(&pocket, &format!("--frozen {}", pocket.phone("extra-screen"))), ["TC-1", "TC-3"]);
 }
+
+#[test]
+fn no_route_vouches_for_the_absence_of_an_unlabelled_element() {
+    let pocket = Pocket::empty();
+    pocket.case("TC-1", &["tap --label Shop --role tab"], "--text Coffee --id error-icon --gone");
+    pocket.run("qa run tests").ok();
+    assert_eq!(selected(&pocket, ""), ["TC-1"]);
+}

@@ -114,3 +114,21 @@ fn a_killed_daemon_costs_one_case() {
         .is(3, "inconclusive pass")
         .because("A", "dropped out");
 }
+
+#[test]
+fn exploring_tears_down_what_it_set_up() {
+    let project =
+        Project::pocket("setup: echo $UNIQUE >> made\nteardown: echo $UNIQUE >> removed").count("A", "", 1);
+    project.run("qa readiness --max-actions 2");
+    assert!(project.read("tests/made").trim().len() > 3);
+    assert_eq!(project.read("tests/made"), project.read("tests/removed"));
+}
+
+#[test]
+fn a_run_that_cannot_start_leaves_no_earlier_proposal_to_accept() {
+    let project = Project::lab("").count("A", "", 1);
+    project.qa("--frozen --out out").is(0, "pass");
+    assert_ne!(project.read("out/proposed/proposal.json"), "");
+    project.qa("--frozen --out out --target nothing");
+    assert_eq!(project.run("qa accept out").status, 2);
+}

@@ -166,3 +166,12 @@ fn a_launch_among_the_steps_is_performed() {
     project.qa("").is(0, "pass");
     project.qa(&format!("--target {}", project.phone(&["forgetful-storage"]))).is(1, "fail");
 }
+
+#[test]
+fn a_healthy_connection_is_not_offline() {
+    Project::lab("")
+        .case("A", "", &["tap --label Count"], &["--connection offline --timeout 0"])
+        .case("B", "", &["tap --label Count"], &["--connection online"])
+        .qa("")
+        .is(1, "fail pass");
+}

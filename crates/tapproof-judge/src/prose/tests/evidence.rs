@@ -21,6 +21,7 @@ fn sound_evidence_passes() {
         ("It says \"Total $7\".", "text 'Total $7.00'", &["Total $7"]),
         ("The price is under $10.", "text $4", &["$4"]),
         ("The total is $7, not $5.", "text 'Total $7'", &["Total $7"]),
+        ("It shows $7 instead of $5.", "text 'Total $7'", &["Total $7"]),
         ("The green tea is in the cart.", "text 'Green tea'", &["Green tea"]),
         ("\"Milk\" is not checked.", "checkbox Milk", &["checkbox \"Milk\""]),
     ] {
@@ -52,9 +53,23 @@ fn a_pass_needs_a_real_quote_that_holds_what_the_item_names() {
         ("The order is \"Paid\".", "text Unpaid", &["Unpaid"], "does not hold"),
         ("It says \"Total $7\".", "text 'Total $7.50'", &["Total $7"], "does not hold"),
         ("It says \"200 yen\".", "text '1,200 yen'", &["200 yen"], "does not hold"),
+        ("The list shows only \"Milk\".", "item Bread", &["Bread"], "does not hold"),
+        ("The total is $7.50 without tax.", "text $8.50", &["$8.50"], "does not hold"),
+        ("削除後に「3件」と表示される。", "text 4件", &["4件"], "does not hold"),
+        ("The quantity is 2.", "text Quantity; text 3", &["Quantity", "3"], "does not hold"),
+        ("数量は2です。", "text 数量; text 3", &["数量", "3"], "does not hold"),
+        ("名前があることを確認する。", "text Notes", &["button \"Go\""], "no longer on the final screen"),
     ] {
         assert_doubted(&outcome(&ending_on(expected, screen), &passes(quotes)), why);
     }
+}
+
+#[test]
+fn a_variable_is_demanded_although_it_is_sent_by_value() {
+    let mut record = ending_on("The list shows ${ITEM}.", "item Jam; item Tea");
+    record.variables.insert("ITEM".into(), "Tea".into());
+    assert_doubted(&outcome(&record, &passes(&["Jam"])), "does not hold");
+    assert_eq!(outcome(&record, &passes(&["Tea"])), "Pass ");
 }
 
 #[test]
@@ -92,6 +107,7 @@ fn typed_text_shows_only_what_the_field_holds_until_the_app_brings_it_back() {
         record(expected, "textbox Note", &[("fill --label Note Milk", form), ("tap --label Save", form)])
     };
     assert_doubted(&outcome(&dead("The note is saved."), &quote), "typed into a field");
+    assert_doubted(&outcome(&dead("入力したメモが表示される。"), &quote), "typed into a field");
     assert_eq!(outcome(&dead("The field keeps its text."), &quote), "Pass ");
     let reopened =
         [("fill --label Note Milk", form), ("tap --label Save", "button Edit"), ("tap --label Edit", form)];

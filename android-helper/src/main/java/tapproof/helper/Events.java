@@ -13,6 +13,7 @@ final class Events implements UiAutomation.OnAccessibilityEventListener {
     private final Wire wire;
     private final AtomicBoolean told = new AtomicBoolean();
     private String toast;
+    private CharSequence toastPackage;
     private long toastEnd;
 
     Events(Wire wire) {
@@ -24,7 +25,7 @@ final class Events implements UiAutomation.OnAccessibilityEventListener {
         boolean isToast = event.getEventType() == AccessibilityEvent.TYPE_NOTIFICATION_STATE_CHANGED
                 && String.valueOf(event.getClassName()).startsWith("android.widget.Toast");
         if (isToast) {
-            remember(String.join("\n", event.getText()));
+            remember(String.join("\n", event.getText()), event.getPackageName());
         }
         if (!told.getAndSet(true)) {
             wire.send("changed", 0);
@@ -41,8 +42,14 @@ final class Events implements UiAutomation.OnAccessibilityEventListener {
         return SystemClock.uptimeMillis() < toastEnd ? toast : null;
     }
 
-    private synchronized void remember(String text) {
+    /** The app that showed it, or null. */
+    synchronized CharSequence toastPackage() {
+        return toast() == null ? null : toastPackage;
+    }
+
+    private synchronized void remember(String text, CharSequence from) {
         toast = text;
+        toastPackage = from;
         toastEnd = SystemClock.uptimeMillis() + TOAST_MS;
     }
 }

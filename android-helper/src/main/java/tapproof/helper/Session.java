@@ -51,6 +51,7 @@ final class Session {
                     wire.send("tree", id, json -> {
                         trees.read(json);
                         Nodes.text(json, "toast", events.toast());
+                        Nodes.text(json, "toastPackage", events.toastPackage());
                     }, Wire.NO_BLOB);
                     return;
                 case "picture":

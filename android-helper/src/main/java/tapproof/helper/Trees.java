@@ -48,6 +48,7 @@ final class Trees {
         Walk walk = new Walk(json);
         json.name("windows").beginArray();
         boolean active = false;
+        boolean lostWindow = false;
         List<AccessibilityWindowInfo> windows = automation.getWindows();
         for (int i = 0; windows != null && i < windows.size(); i++) {
             AccessibilityWindowInfo window = windows.get(i);
@@ -58,7 +59,7 @@ final class Trees {
                 walk.window(window.getId(), window.getType(), window.isActive(), bounds, root);
                 active |= window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION || window.isActive();
             } else if (window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION) {
-                walk.partial = true;
+                lostWindow = true;
             }
         }
         // The list is empty or partial for a moment after connecting, and around a launch.
@@ -68,7 +69,10 @@ final class Trees {
             root.getBoundsInScreen(bounds);
             walk.window(root.getWindowId(), AccessibilityWindowInfo.TYPE_APPLICATION, true, bounds, root);
         }
-        json.endArray().name("partial").value(walk.partial);
+        json.endArray().name("partial").value(walk.partial || lostWindow);
+        if (lostWindow) {
+            json.name("lostWindow").value(true);
+        }
         settable = walk.found;
     }
 
@@ -78,7 +82,7 @@ final class Trees {
         /** Some apps list a node as its own descendant. */
         private final Set<Long> ancestors = new HashSet<>();
         private int count;
-        /** Whether a window or a child went away, or did not answer, during the read. */
+        /** Whether a child went away, or did not answer, during the read. */
         private boolean partial;
 
         Walk(JsonWriter json) {

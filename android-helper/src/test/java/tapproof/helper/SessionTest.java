@@ -195,12 +195,14 @@ public class SessionTest {
         var toast = AccessibilityEvent.obtain(AccessibilityEvent.TYPE_NOTIFICATION_STATE_CHANGED);
         toast.setClassName("android.widget.Toast$TN");
         toast.getText().add("Saved");
+        toast.setPackageName("dev.notes");
         events.onAccessibilityEvent(toast);
         events.onAccessibilityEvent(toast);
         events.rearm();
         events.onAccessibilityEvent(AccessibilityEvent.obtain(AccessibilityEvent.TYPE_WINDOW_CONTENT_CHANGED));
         assertEquals(2, out.toString(UTF_8).split("changed", -1).length - 1);
         assertEquals("Saved", events.toast());
+        assertEquals("dev.notes", events.toastPackage());
         SystemClock.sleep(2000);
         assertEquals(null, events.toast());
     }
