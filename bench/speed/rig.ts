@@ -1,7 +1,7 @@
 // What every part of the benchmark works with: the pages, tapproof, and its peers on the same browser.
 
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { arch, platform, tmpdir } from "node:os";
+import { arch, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pages } from "../../examples/apps/pages.ts";
 import { type Handler, site } from "../../examples/apps/site.ts";
@@ -89,7 +89,7 @@ export class Rig extends AsyncDisposableStack {
 
   /** agent-browser's native binary; its npm launcher would add a Node.js start to each command. */
   async agentBrowser(url: string, browser = this.sameBrowser): Promise<Tool> {
-    const native = join(packages, "agent-browser/bin", `agent-browser-${platform()}-${arch()}`);
+    const native = join(packages, `@agent-browser/cli-linux-${arch()}-gnu/bin/agent-browser`);
     const tool = this.#tool([native, "--session", `bench-${++this.#tools}`], [], ["close"]);
     await this.shell.run(`chmod +x ${quote([native])}`);
     await tool.run("--executable-path", browser, "open", url);

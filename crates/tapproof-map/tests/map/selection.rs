@@ -204,8 +204,8 @@ fn the_keyboard_ids_and_an_unchanged_screen_are_expectations_too() {
 
     let rows = "heading Rows\ntext One; id=row\ntext Two; id=row";
     let renamed = rows.replace("=row", "=line");
-    let case = walk(rows, &[("expect --id row --count 2", rows), ("tap --label One", LIST)]);
-    assert!(tells_apart(&case, walk(&renamed, &[("tap --label One", LIST)])));
+    let case = walk(LIST, &[("tap --label Settings", rows), ("expect --id row --count 2", rows)]);
+    assert!(tells_apart(&case, open_settings(LIST, &renamed)));
 
     let case = walk(LIST, &[("tap --label Settings --expect-no-change", LIST)]);
     assert!(tells_apart(&case, open_settings(LIST, &format!("{LIST}\ntext Oops"))));
@@ -267,4 +267,13 @@ fn what_an_app_shows_only_once_stands_in_the_way_of_every_case_that_clears_its_d
     assert_eq!(impact(&case, &[later.as_if_cleared(later.start())]), Impact::Cleared);
     assert_eq!(impact(&case, &[later.as_if_cleared(None)]), Impact::Unseen);
     assert_ne!(impact(&case, &[later.as_if_cleared(first.start()), first]), Impact::Cleared);
+}
+
+#[test]
+fn an_absence_in_mid_route_needs_its_screen_watched_too() {
+    let (there, back) = (("tap --label Settings", SETTINGS), ("press back", LIST));
+    let case = walk(LIST, &[there, ("expect --not-text Error", SETTINGS), back]);
+    let hurried = walk(LIST, &[there, back]);
+    assert_ne!(impact(&case, std::slice::from_ref(&hurried)), Impact::Cleared);
+    assert_eq!(impact(&case, &[hurried, open_settings(LIST, SETTINGS)]), Impact::Cleared);
 }

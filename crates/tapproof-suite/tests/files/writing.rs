@@ -14,7 +14,7 @@ fn a_case_is_written_in_its_language() {
         ..Case::default()
     };
     let text = "---\nid: TC-9\ntitle: \"保存: 1件\"\npriority: medium\n---\n\
-                ## 操作意図\n- メモを書く\n- `tap --label 保存`\n\n## 期待結果\n- 表示される\n";
+                ## 操作意図\n- メモを書く\n- `tap --label \"保存\"`\n\n## 期待結果\n- 表示される\n";
     assert_eq!(case.render(), text);
 }
 
