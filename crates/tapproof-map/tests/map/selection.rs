@@ -204,7 +204,8 @@ fn the_keyboard_ids_and_an_unchanged_screen_are_expectations_too() {
 
     let rows = "heading Rows\ntext One; id=row\ntext Two; id=row";
     let renamed = rows.replace("=row", "=line");
-    let case = walk(LIST, &[("tap --label Settings", rows), ("expect --id row --count 2", rows)]);
+    let mut case = walk(LIST, &[("tap --label Settings", rows), ("expect --id row --count 2", rows)]);
+    case.watch();
     assert!(tells_apart(&case, open_settings(LIST, &renamed)));
 
     let case = walk(LIST, &[("tap --label Settings --expect-no-change", LIST)]);
