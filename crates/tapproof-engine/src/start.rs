@@ -2,7 +2,7 @@
 
 use tapproof_protocol::{Error, PlatformKind};
 use tapproof_record::Ending;
-use tapproof_suite::{Case, Reset, State, Suite};
+use tapproof_suite::{Case, Preset, Reset, State, Suite};
 
 use crate::attempt::Attempt;
 
@@ -26,6 +26,20 @@ pub(crate) fn reset_for(suite: &Suite, case: &Case, dependencies: &[&Case]) -> O
     case.state.reset.or_else(|| own.filter_map(|preset| preset.state.reset).max())
 }
 
+/// Whether the case asks to go on from the app as `previous` left it. `holds` judges a preset's check.
+pub(crate) fn goes_on(
+    suite: &Suite,
+    case: &Case,
+    reset: Option<Reset>,
+    previous: &Case,
+    holds: impl Fn(&Preset) -> bool,
+) -> bool {
+    let checked = |name| suite.presets.get(name).is_some_and(&holds);
+    reset == Some(Reset::None)
+        || case.depends_on.contains(&previous.id)
+        || (!case.presets.is_empty() && case.presets.iter().all(checked))
+}
+
 pub(crate) fn clears_data(reset: Option<Reset>, case: &Case, platform: PlatformKind) -> bool {
     reset.map_or(platform == PlatformKind::Web && case.depends_on.is_empty(), |reset| reset == Reset::Data)
 }
@@ -47,9 +61,7 @@ impl Attempt<'_, '_> {
             self.stage.launched.as_ref().is_some_and(|(running, with)| (running, with) == (&app, &launch));
         if let Some(previous) = before.passed.filter(|_| same && !clear && reset != Some(Reset::Restart)) {
             self.screen()?;
-            let follows = reset == Some(Reset::None) || case.depends_on.contains(&previous.id);
-            let checked = |name| run.suite.presets.get(name).is_some_and(|preset| self.holds(preset));
-            if follows || (!case.presets.is_empty() && case.presets.iter().all(checked)) {
+            if goes_on(&run.suite, case, reset, previous, |preset| self.holds(preset)) {
                 return Ok(());
             }
         }

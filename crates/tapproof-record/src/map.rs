@@ -14,6 +14,13 @@ pub struct MapReport {
     pub impacts: Vec<CaseImpact>,
 }
 
+impl MapReport {
+    /// How many of the screens some case crosses.
+    pub fn covered(&self) -> usize {
+        self.screens.iter().filter(|screen| !screen.cases.is_empty()).count()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct CaseImpact {

@@ -90,7 +90,7 @@ fn passes(cases: &[&CaseReport]) -> [String; 2] {
 }
 
 fn app_map(map: &MapReport) -> Vec<String> {
-    let covered = map.screens.iter().filter(|screen| !screen.cases.is_empty()).count();
+    let covered = map.covered();
     let mut blocks = vec!["## App Map".to_owned()];
     if !map.screens.is_empty() {
         blocks.push(format!("Cases cross {covered} of {}.", wording::count(map.screens.len(), "screen")));

@@ -73,7 +73,7 @@ pub const BUGS: &[Planted] = &[
 ];
 
 /// Changes that are no fault of behaviour, for trying healing, readiness, redaction and map diffs.
-pub const VARIATIONS: &[Planted] = &[
+const VARIATIONS: &[Planted] = &[
     variation(Quirk::RenamedButton, "renamed-button", "The editor's Save button is called Done"),
     variation(Quirk::NoLabels, "no-labels", "Buttons and fields have no accessible label or id"),
     variation(Quirk::Popup, "popup", "A What's new dialog opens once, on the first launch"),

@@ -12,8 +12,8 @@ mod phone;
 mod platform;
 mod tree;
 
-pub use app::{EMAIL, ONE_TIME_CODE, PASSWORD};
-pub use bugs::{BUGS, Planted, VARIATIONS, planted};
+pub use app::PASSWORD;
+pub use bugs::{BUGS, Planted, planted};
 pub use layout::{HEIGHT, WIDTH};
 pub use phone::Phone;
 pub use platform::SamplePlatform;

@@ -134,7 +134,7 @@ impl Phone {
     }
 
     /// While it is unplugged, the driver fails with `target_offline`.
-    pub fn set_plugged(&self, plugged: bool) {
+    pub(crate) fn set_plugged(&self, plugged: bool) {
         self.change(|state| state.app.unplugged = !plugged);
     }
 

@@ -3,23 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::{Item, State};
-
-/// The language of a file's headings.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Language {
-    #[default]
-    English,
-    Japanese,
-}
-
-impl Language {
-    /// The language in which to write a file about `text`.
-    pub fn of(text: &str) -> Self {
-        let japanese = |c| matches!(c, '\u{3040}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}');
-        if text.chars().any(japanese) { Self::Japanese } else { Self::English }
-    }
-}
+use crate::{Item, Language, State};
 
 /// Sorts with the most important first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

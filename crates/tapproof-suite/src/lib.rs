@@ -26,7 +26,7 @@ mod suite;
 mod suite_file;
 mod yaml;
 
-pub use case::{Case, Language, Priority, Status};
+pub use case::{Case, Priority, Status};
 pub use item::Item;
 pub use launching::make_relaunches_exact;
 pub use load::{Loaded, SUITE_FILE, Scope, load, nearest_suite};
@@ -38,3 +38,4 @@ pub use shard::Shard;
 pub use starter::{Starter, init};
 pub use state::{Reset, State};
 pub use suite::{App, Preset, Suite};
+pub use tapproof_protocol::Language;

@@ -42,10 +42,6 @@ pub struct Accepted {
     pub files: Vec<PathBuf>,
 }
 
-pub(super) fn language(suite: &Suite) -> Language {
-    if suite.language == tapproof_suite::Language::Japanese { Language::Japanese } else { Language::English }
-}
-
 impl Proposal {
     pub fn new(run: &Run, lesson: Lesson, routes: Vec<Route>) -> Self {
         let file = run.suite.path.clone().unwrap_or_default();
@@ -54,7 +50,7 @@ impl Proposal {
             suite: run.redact(&run.suite.name),
             suite_file: file.strip_prefix(&run.job.caller.environment.folder).unwrap_or(&file).to_owned(),
             scheme: run.suite.app.scheme.clone(),
-            language: language(&run.suite),
+            language: run.suite.language,
             frozen: run.options.is_frozen(),
             learnt_at: Timestamp::now(),
             lesson,

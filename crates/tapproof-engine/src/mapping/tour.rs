@@ -123,11 +123,7 @@ impl Mapping<'_> {
                 tapproof_map::drift(&[(&evidence, trails.iter().collect())], Some(map), &self.survey);
             self.survey.forget(map, &changes);
         }
-        let language = self
-            .stored
-            .map
-            .as_ref()
-            .map_or(super::proposal::language(&run.suite), tapproof_map::AppMap::language);
+        let language = self.stored.map.as_ref().map_or(run.suite.language, tapproof_map::AppMap::language);
         if let Some(Err(error)) = adviser.map(|adviser| adviser.name(&mut self.survey, language)) {
             run.warn(&format!("The screens keep their own titles as names, since the model failed: {error}"));
         }

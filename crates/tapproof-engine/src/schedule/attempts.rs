@@ -11,7 +11,7 @@ use crate::{
     case::{self, Performed},
     describe::{blank, describe, disagree, replace, rerun},
     stage::Stage,
-    start::{Before, clears_data, reset_for},
+    start::{Before, clears_data, goes_on, reset_for},
 };
 
 /// An attempt that is over on the target and not yet judged.
@@ -50,10 +50,7 @@ impl Attempts {
 fn may_follow(board: &Board<'_>, stage: &Stage<'_>, at: usize, previous: usize) -> bool {
     let (suite, case) = (&board.run.suite, &board.cases[at]);
     let reset = reset_for(suite, case, &board.dependencies(at));
-    let has_check = |name| suite.presets.get(name).is_some_and(|preset| !preset.check.is_empty());
-    let wanted = reset == Some(Reset::None)
-        || case.depends_on.contains(&board.cases[previous].id)
-        || (!case.presets.is_empty() && case.presets.iter().all(has_check));
+    let wanted = goes_on(suite, case, reset, &board.cases[previous], |preset| !preset.check.is_empty());
     wanted && reset != Some(Reset::Restart) && !clears_data(reset, case, stage.platform())
 }
 

@@ -1,14 +1,6 @@
 //! The map's headings and field names in both languages.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    #[default]
-    English,
-    Japanese,
-}
+pub use tapproof_protocol::Language;
 
 /// The English name, the Japanese name, then other names that are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

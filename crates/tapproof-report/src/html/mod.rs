@@ -92,10 +92,6 @@ fn origin(origin: Origin) -> Option<&'static str> {
     }
 }
 
-fn covered(map: &MapReport) -> usize {
-    map.screens.iter().filter(|screen| !screen.cases.is_empty()).count()
-}
-
 /// The label in an action such as `tap Button "Save"`, since an arrow has room for little else.
 fn operated(action: &str) -> &str {
     action.split('"').nth(1).filter(|label| !label.is_empty()).unwrap_or(action)

@@ -5,11 +5,11 @@ use crate::bugs::Quirk;
 use crate::page::{Entry, Id, Kind, Look, Page, Part, Row, Tone};
 
 /// The address of the account that exists from the start.
-pub const EMAIL: &str = "demo@example.com";
+const EMAIL: &str = "demo@example.com";
 /// That account's password.
 pub const PASSWORD: &str = "tulip-Harbor-42";
 /// The code that the app's pretend server sends to every new address.
-pub const ONE_TIME_CODE: &str = "4816";
+const ONE_TIME_CODE: &str = "4816";
 
 pub(super) const DIGITS: [Id; 4] = ["digit-1", "digit-2", "digit-3", "digit-4"];
 

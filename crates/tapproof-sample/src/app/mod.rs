@@ -14,7 +14,7 @@ mod timers;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Instant;
 
-pub use account::{EMAIL, ONE_TIME_CODE, PASSWORD};
+pub use account::PASSWORD;
 pub(crate) use place::{Place, TABS};
 
 use crate::bugs::Quirk;
