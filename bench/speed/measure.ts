@@ -61,5 +61,5 @@ export const versusTable = (title: string): void => table(title, "Work", "tappro
 
 export function versus(work: string, ours: Times, peer: string, theirs: Times, target?: number): void {
   const ratio = median(theirs) / median(ours);
-  row(work, spread(ours), peer, spread(theirs), `${ratio.toFixed(1)}x`, target ? verdict(`${target}x`, ratio >= target) : "");
+  row(work, spread(ours), peer, spread(theirs), `${ratio.toFixed(ratio < 10 ? 2 : 0)}x`, target ? verdict(`${target}x`, ratio >= target) : "");
 }

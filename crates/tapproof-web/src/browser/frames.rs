@@ -17,7 +17,7 @@ use tapproof_protocol::Deadline;
 
 use super::wire::{Failure, Pending, Reply, Wire};
 
-const FRAME: Duration = Duration::from_micros(16_667);
+pub const FRAME: Duration = Duration::from_micros(16_667);
 /// Some changes raise no signal, such as one to a style sheet, so even a page at rest is drawn this often.
 const LONGEST_GAP: Duration = Duration::from_millis(400);
 /// A run of commands is over when none has come for this long.

@@ -24,7 +24,7 @@ use tapproof_screen::{Motion, Node, Screen};
 use tapproof_surface::{Aim, Driver, Exposure, FrameSink, Input, MirrorGuard, Runtime, developed};
 
 use crate::browser::{
-    Browser, picture,
+    Browser, frames, picture,
     state::State,
     tab::{NEVER_DRAWN, Tab},
     wire::{Failure, Reply, Wire},
@@ -65,7 +65,8 @@ impl WebDriver {
             }
             match picture::take(&self.browser.wire, &session, format, deadline.within(ATTEMPT)) {
                 Err(failure) if failure != Failure::Closed && !deadline.passed() => {
-                    self.wait_for_change(deadline);
+                    // A refusal comes at once, and no signal tells when its cause has passed.
+                    std::thread::sleep(frames::FRAME.min(deadline.remaining()));
                 }
                 picture => return Ok(picture?),
             }

@@ -39,8 +39,11 @@ const FLAGS: &[&str] = &[
     // A restored page would come back without its scripts being announced.
     "--disable-back-forward-cache",
     "--allow-pre-commit-input",
-    // Frames can be drawn on demand only with this.
+    // Frames can be drawn on demand only with the first. Such a frame waits for all work on it, so none may be
+    // left to the compositor's own clock: an animation there can hold a frame up for ever.
     "--run-all-compositor-stages-before-draw",
+    "--disable-threaded-animation",
+    "--disable-checker-imaging",
     // No page reaches a real camera or microphone.
     "--use-fake-device-for-media-stream",
     "--auto-accept-camera-and-microphone-capture",

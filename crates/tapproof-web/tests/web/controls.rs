@@ -25,6 +25,17 @@ fn a_tap_is_a_trusted_touch_and_two_are_no_double_tap() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_page_that_changes_under_the_touch_highlight_is_still_drawn() {
+    let page = Page::of(
+        "<ul tabindex=0 onmousedown='return false' style='position: relative'><li style='cursor: pointer; position: relative'>
+         <div id=row onmouseover='setTimeout(() => this.style.background = `blue`, 30); setTimeout(() => this.append(`!`), 60)'>Row</div></ul>",
+    );
+    page.steps("tap --id row --long --expect-text Row!\nwait --stable 500");
+    assert!(page.connection.driver.screenshot(deadline()).is_ok());
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_long_press_asks_for_the_context_menu_and_is_no_click() {
     Page::of(
         "<p><button>Hold</button><p><a href=#gone>Link</a><p draggable=true>Card<p>Words<p><button onclick=\"say('tapped')\">Tap</button>
